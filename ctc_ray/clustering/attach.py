@@ -1,0 +1,142 @@
+"""Centroid attachment: documents go to the nearest centroid among their neighbours' clusters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_ray.clustering.config import Config
+from ctc_ray.clustering.graph import Ranked
+from ctc_ray.index.group import Nodes
+from ctc_ray.index.neighbours import dot
+from ctc_ray.index.views import Vectors
+from labeling.arrays import Array, Lists, group_by, invert, kernel
+
+_MAX_CHOICES = 5
+
+
+class _Rule(NamedTuple):
+    everyone: bool
+    min_size: float
+    floor: float
+    focus: float
+    embedding_share: float
+    loyalty: float
+
+
+def attach(nodes: Nodes, ranked: Ranked, cluster: Array, config: Config) -> Array:
+    share = config.centroid_embedding_share if config.embedding_weight else 0.0
+    for _ in range(config.attach_rounds):
+        sizes = np.bincount(cluster)
+        typical = float(sizes @ sizes) / len(cluster)  # the size of the average document's cluster
+        floor = config.attach_floor * ranked.scale
+        rule = _Rule(
+            config.attach == "all", max(2.0, config.small_cluster * typical), floor, config.focus, share, config.loyalty
+        )
+        cluster = _attach(nodes, ranked, cluster, rule)
+    return cluster
+
+
+@kernel
+def _attach(nodes: Nodes, ranked: Ranked, cluster: Array, rule: _Rule) -> Array:
+    members = group_by(cluster, len(cluster))
+    large = members.starts[1:] - members.starts[:-1] >= rule.min_size
+    choices, votes = _choices(ranked, cluster, large, rule.everyone)
+    askers = invert(choices, len(cluster))
+    closeness = np.zeros(len(askers.items))
+    if rule.embedding_share < 1:
+        closeness += (1 - rule.embedding_share) * word_closeness(nodes.words, cluster, members, askers, rule.focus)
+    if rule.embedding_share > 0:
+        closeness += rule.embedding_share * embedding_closeness(nodes.embeddings, cluster, members, askers)
+    moved, cursor = cluster.copy(), askers.starts.copy()
+    for node in range(len(cluster)):
+        best = 0.0
+        for at in range(choices.starts[node], choices.starts[node + 1]):
+            choice = choices.items[at]
+            value = closeness[cursor[choice]]
+            cursor[choice] += 1
+            if (value > rule.floor or choice == cluster[node]) and value * votes[at] ** rule.loyalty > best:
+                moved[node], best = choice, value * votes[at] ** rule.loyalty
+    return moved
+
+
+@kernel
+def _choices(ranked: Ranked, cluster: Array, large: Array, everyone: bool) -> tuple[Lists, Array]:
+    """The large clusters that each movable node may join, its own first, and its neighbours' votes for them."""
+    starts, items = np.zeros(len(cluster) + 1, np.int64), np.empty(len(cluster) * _MAX_CHOICES, np.int32)
+    votes, place, size = np.zeros(len(items)), np.full(len(cluster), -1, np.int64), 0
+    for node in range(len(cluster)):
+        begin, home = size, cluster[node]
+        if large[home] and everyone:
+            items[size], place[home], votes[size] = home, size, 1e-3
+            size += 1
+        if everyone or not large[home]:
+            for rank in range(ranked.count[node]):
+                there = cluster[ranked.nearest[node, rank]]
+                if place[there] < begin and large[there] and size - begin < _MAX_CHOICES:
+                    items[size], place[there] = there, size
+                    size += 1
+                if place[there] >= begin:
+                    votes[place[there]] += ranked.cosine[node, rank] / (rank + 2)
+        starts[node + 1] = size
+    return Lists(starts, items[:size]), votes
+
+
+@kernel
+def word_closeness(words: Vectors, cluster: Array, members: Lists, askers: Lists, focus: float) -> Array:
+    """The cosine of each asker with each cluster's centroid, leaving the asker out of its own.
+
+    `focus` favours the words that occur mostly in that cluster.
+    """
+    closeness = np.zeros(len(askers.items))
+    summed, emphasis = np.zeros(len(words.totals), np.float32), np.zeros(len(words.totals), np.float32)
+    touched, powers = np.empty(len(words.totals) + 1, np.int32), ((np.arange(258) + 0.5) / 256) ** focus
+    for number in range(len(members.starts) - 1):
+        if askers.starts[number] == askers.starts[number + 1]:
+            continue
+        found, square = 0, 0.0
+        for node in members.items[members.starts[number] : members.starts[number + 1]]:
+            for at in range(np.uint64(words.starts[node]), np.uint64(words.starts[node + 1])):
+                term = np.uint32(words.terms[at])
+                touched[np.uint32(found)] = term
+                found += summed[term] == 0
+                summed[term] += words.weights[at]
+        for term in touched[:found]:
+            emphasis[term] = powers[int(min(summed[term] / words.totals[term], 1.0) * 256)]
+            square += (summed[term] * emphasis[term]) ** 2
+        for ask in range(askers.starts[number], askers.starts[number + 1]):
+            node = askers.items[ask]
+            own, product, removed = np.float32(cluster[node] == number), np.float32(0), np.float32(0)
+            for at in range(np.uint64(words.starts[node]), np.uint64(words.starts[node + 1])):
+                term = np.uint32(words.terms[at])
+                whole = summed[term] * emphasis[term]
+                rest = whole - own * words.weights[at] * emphasis[term]
+                product += words.weights[at] * rest
+                removed += whole * whole - rest * rest
+            closeness[ask] = product / np.sqrt(max(square - removed, 1e-3))
+        for term in touched[:found]:
+            summed[term] = 0
+    return closeness
+
+
+@kernel
+def embedding_closeness(vectors: Array, cluster: Array, members: Lists, askers: Lists) -> Array:
+    """`word_closeness` for dense vectors."""
+    closeness, centroid = np.zeros(len(askers.items)), np.empty((1, vectors.shape[1]), np.float32)
+    for number in range(len(members.starts) - 1):
+        if askers.starts[number] == askers.starts[number + 1]:
+            continue
+        centroid[:] = 0
+        for node in members.items[members.starts[number] : members.starts[number + 1]]:
+            for column in range(vectors.shape[1]):
+                centroid[0, column] += vectors[node, column]
+        length = 1e-9
+        for column in range(vectors.shape[1]):
+            length += centroid[0, column] ** 2
+        length = np.sqrt(length)
+        for column in range(vectors.shape[1]):  # as `quantise` does, so that `dot` is exact
+            centroid[0, column] = np.rint(centroid[0, column] / length * 2048) / 2048
+        for ask in range(askers.starts[number], askers.starts[number + 1]):
+            node = np.int64(askers.items[ask])
+            product, own = dot(vectors, node, centroid, 0) * length, cluster[node] == number
+            closeness[ask] = (product - own) / np.sqrt(max(length * length - own * (2 * product - 1), 1e-3))
+    return closeness

@@ -1,0 +1,1 @@
+"""Flat, read-only arrays that are built once and shared by every evaluation."""

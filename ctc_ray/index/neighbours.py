@@ -1,0 +1,192 @@
+"""Each distinct document's likely neighbours, with their exact cosine under every view. Near-linear time."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from ctc_ray.index.views import Vectors
+from labeling.arrays import Array, Lists, group_by, keep_best, kernel, owners, ranking
+
+_POSTINGS_IN_ALL = 300_000_000  # visits to the inverted index, per view: small corpora get an exact search
+_MIN_POSTINGS_PER_ROW = 600
+_EXACT_DENSE_ROWS = 20_000
+_CELL_ROWS, _PROBES = 1000, 6  # beyond that, a row is compared with the rows of a few k-means cells
+_BLOCK = 2048
+
+
+class Neighbours(NamedTuple):
+    candidates: Lists
+    cosines: Array  # [view, candidate]
+
+
+def find_neighbours(views: Sequence[Vectors | Array], width: int, known: int | None = None) -> Neighbours:
+    """Unite each view's `width` nearest rows. With `known`, the later rows look among the first `known` only."""
+    first_view = views[0]
+    rows = len(first_view.starts) - 1 if isinstance(first_view, Vectors) else len(first_view)
+    first, known = (0, rows) if known is None else (known, known)
+    nearest = np.full((len(views), rows, width), -1, np.int32)
+    for view, found in zip(views, nearest, strict=True):
+        if isinstance(view, Vectors):
+            budget = max(_MIN_POSTINGS_PER_ROW, _POSTINGS_IN_ALL // max(known, 1))
+            _in_parallel(partial(_nearest_sparse, view, _postings(view, known), budget, found), first, rows)
+        else:
+            _nearest_dense(view, first, known, found)
+    candidates = _unite(nearest)
+    cosines = np.empty((len(views), len(candidates.items)), np.float32)
+    for view, out in zip(views, cosines, strict=True):
+        score: Any = _sparse_cosines if isinstance(view, Vectors) else _dense_cosines
+        _in_parallel(partial(score, view, candidates, out), first, rows)
+    return Neighbours(candidates, cosines)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_parallel(work: Callable[[int, int], None], first: int, end: int) -> None:
+    """Rows are independent, so the result does not depend on the number of threads."""
+    if end - first < 1000:
+        return work(first, end)
+    bounds = np.linspace(first, end, 4 * cores() + 1).astype(int).tolist()
+    with ThreadPoolExecutor(cores()) as threads:
+        list(threads.map(work, bounds[:-1], bounds[1:]))
+
+
+@kernel
+def _postings(vectors: Vectors, known: int) -> Vectors:
+    """The transpose of the first `known` rows: each term's rows, heaviest first."""
+    uses = group_by(vectors.terms[: vectors.starts[known]].copy(), len(vectors.totals))
+    row_of, weights = owners(vectors.starts.copy()), np.empty(len(uses.items), np.float32)
+    for term in range(len(vectors.totals)):
+        begin, end = uses.starts[term], uses.starts[term + 1]
+        places, values = uses.items[begin:end].copy(), np.empty(end - begin)
+        for at, place in enumerate(places):
+            values[at] = vectors.weights[place]
+        for at, best in enumerate(ranking(values)):
+            uses.items[begin + at], weights[begin + at] = row_of[places[best]], values[best]
+    return Vectors(uses.starts, uses.items, weights, np.empty(0, np.float32))
+
+
+@kernel
+def _nearest_sparse(vectors: Vectors, postings: Vectors, budget: int, nearest: Array, first: int, end: int) -> None:
+    """Each row spends `budget` visits on its terms, heaviest first; long posting lists are cut."""
+    scores = np.zeros(len(nearest), np.float32)
+    touched, best = np.empty(len(nearest) + 1, np.int32), np.empty(nearest.shape[1], np.float32)
+    for row in range(first, end):
+        left, found = budget, 0
+        for at in range(vectors.starts[row], vectors.starts[row + 1]):
+            term, weight = vectors.terms[at], vectors.weights[at]
+            begin = postings.starts[term]
+            visits = min(postings.starts[term + 1] - begin, left // min(3, vectors.starts[row + 1] - at))
+            left -= visits
+            for posting in range(np.uint64(begin), np.uint64(begin + visits)):
+                other = np.uint32(postings.terms[posting])
+                touched[np.uint32(found)] = other
+                found += scores[other] == 0
+                scores[other] += weight * postings.weights[posting]
+        size, bar, chosen = 0, np.float32(0), nearest[row]
+        for other in touched[:found]:
+            if scores[other] > bar and other != row:
+                size = keep_best(chosen, best, size, other, scores[other])
+                bar = best[-1] if size == len(best) else bar
+            scores[other] = 0
+
+
+def _nearest_dense(vectors: Array, first: int, known: int, nearest: Array) -> None:
+    best, sizes = np.empty(nearest.shape, np.float32), np.zeros(len(nearest), np.int64)
+    askers = np.arange(first, len(vectors), dtype=np.int32)
+    pairs = [(askers, np.arange(known, dtype=np.int32))]
+    if known > _EXACT_DENSE_ROWS:
+        probes = _nearest_cells(vectors, known)
+        homes = group_by(probes[:known, 0].copy(), known // _CELL_ROWS)
+        visitors = group_by(probes[first:].ravel(), homes.size)
+        pairs = [(askers[visitors.row(cell) // _PROBES], homes.row(cell)) for cell in range(homes.size)]
+    for rows, others in pairs:
+        columns = vectors[others].T
+        for start in range(0, len(rows), _BLOCK):
+            block = rows[start : start + _BLOCK]
+            _keep_nearest(vectors[block] @ columns, block, others, nearest, best, sizes)
+
+
+def _nearest_cells(vectors: Array, known: int) -> Array:
+    """Each row's nearest centres after a few rounds of k-means on a sample. Rows come in the order of their hashes."""
+    cells = known // _CELL_ROWS
+    sample, centres = vectors[: 40 * cells], vectors[:cells].copy()
+    for _ in range(5):
+        np.add.at(centres, (sample @ centres.T).argmax(1), sample)
+        centres = unit_rows(centres)
+    blocks = (vectors[start : start + _BLOCK] @ centres.T for start in range(0, len(vectors), _BLOCK))
+    return np.concatenate([np.argsort(-block, 1)[:, :_PROBES].astype(np.int32) for block in blocks])
+
+
+def unit_rows(vectors: Array) -> Array:
+    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)).astype(np.float32)
+
+
+@kernel
+def _keep_nearest(cosines: Array, rows: Array, others: Array, nearest: Array, best: Array, sizes: Array) -> None:
+    for at, row in enumerate(rows):
+        chosen, values = nearest[row], best[row]
+        bar = values[-1] if sizes[row] == len(values) else np.float32(0)
+        for column, other in enumerate(others):
+            if cosines[at, column] > bar and other != row:
+                sizes[row] = keep_best(chosen, values, sizes[row], other, cosines[at, column])
+                bar = values[-1] if sizes[row] == len(values) else bar
+
+
+@kernel
+def _unite(nearest: Array) -> Lists:
+    """Every view's nearest first, then every view's second nearest, and so on."""
+    views, rows, width = nearest.shape
+    starts, items = np.zeros(rows + 1, np.int64), np.empty(nearest.size, np.int32)
+    seen_in, size = np.full(rows, -1, np.int32), 0
+    for row in range(rows):
+        for rank in range(width):
+            for view in range(views):
+                other = nearest[view, row, rank]
+                if other >= 0 and seen_in[other] != row:
+                    items[size], seen_in[other] = other, row
+                    size += 1
+        starts[row + 1] = size
+    return Lists(starts, items[:size])
+
+
+@kernel
+def _sparse_cosines(vectors: Vectors, candidates: Lists, cosines: Array, first: int, end: int) -> None:
+    spread = np.zeros(len(vectors.totals), np.float32)
+    for row in range(first, end):
+        for at in range(vectors.starts[row], vectors.starts[row + 1]):
+            spread[vectors.terms[at]] = vectors.weights[at]
+        for pair in range(candidates.starts[row], candidates.starts[row + 1]):
+            other, total = candidates.items[pair], np.float32(0)
+            for at in range(np.uint64(vectors.starts[other]), np.uint64(vectors.starts[other + 1])):
+                total += spread[np.uint32(vectors.terms[at])] * vectors.weights[at]
+            cosines[pair] = total
+        for at in range(vectors.starts[row], vectors.starts[row + 1]):
+            spread[vectors.terms[at]] = 0
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+def dot(left: Array, row: int, right: Array, other: int) -> float:
+    """Exact, and so the same on every processor: `quantise` leaves nothing for a sum to round."""
+    total = np.float32(0)
+    for column in range(left.shape[1]):
+        total += left[row, column] * right[other, column]
+    return np.float64(total)
+
+
+def quantise(vectors: Array) -> Array:
+    """Round unit vectors to multiples of 2⁻¹¹. Their products then add up without rounding in float32."""
+    return np.round(vectors * np.float32(2048)) / np.float32(2048)
+
+
+@kernel
+def _dense_cosines(vectors: Array, candidates: Lists, cosines: Array, first: int, end: int) -> None:
+    for row in range(first, end):
+        for pair in range(candidates.starts[row], candidates.starts[row + 1]):
+            cosines[pair] = dot(vectors, row, vectors, np.int64(candidates.items[pair]))

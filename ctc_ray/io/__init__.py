@@ -1,0 +1,1 @@
+"""Corpora, clusterings and results, in and out."""

@@ -1,0 +1,1 @@
+"""Tuning: the space, the genetic algorithm, and the workers that evaluate for it."""

@@ -1,0 +1,1 @@
+"""The one tokeniser, and what is known about words: stems, stop words, WordNet's facts and word classes."""

@@ -1,0 +1,38 @@
+"""Turns a text as it was saved into the text that a reader would see."""
+
+import html
+import re
+import unicodedata
+
+WORD_JOINT = "\u200b"  # put between the words of scripts that are written without spaces
+
+# Only real HTML elements count as markup, so that List<String> and a < b stay text.
+_INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|tt|u|wbr"
+_BLOCK = (
+    "article|blockquote|body|br|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header|hr|html|iframe|img|"
+    "li|link|meta|nav|ol|p|pre|section|table|tbody|td|th|thead|title|tr|ul"
+)
+_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
+_INLINE_TAG = re.compile(rf"</?(?:{_INLINE}){_ATTRIBUTES}", re.IGNORECASE)
+_BLOCK_TAG = re.compile(
+    rf"<(script|style)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->|<!doctype[^<>]*>|</?(?:{_BLOCK}){_ATTRIBUTES}", re.IGNORECASE
+)
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,10};)")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+")
+
+
+def clean(text: str) -> str:
+    """Drop markup, compose accents, and mark word boundaries in Chinese, Japanese and Thai."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
+    if "<" in text:
+        text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text))
+    if not text.isascii():
+        text = _UNSPACED.sub(_segment, unicodedata.normalize("NFC", text.replace("\xad", "")))
+    return text
+
+
+def _segment(run: re.Match[str]) -> str:
+    from icu4py.breakers import WordBreaker
+
+    return WORD_JOINT + WORD_JOINT.join(WordBreaker(run[0], "und")) + WORD_JOINT
