@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from labeling.documents import Documents
 from labeling.errors import InputError
 
 MAX_DOCUMENTS = 20_000_000
@@ -28,7 +29,11 @@ class Corpus:
         for name, column in {"labels": self.labels, "groups": self.groups, "ids": self.ids}.items():
             if column is not None and len(column) != len(self):
                 raise InputError(f"there are {len(column):,} {name} for {len(self):,} documents")
-        characters = sum(sum(map(len, column)) for column in self.fields.values())
+        lengths = {name: sum(map(len, column)) for name, column in self.fields.items()}
+        # Shortest first: a title leads its document, and the order of a file's columns does not matter.
+        order = sorted(lengths, key=lambda name: (lengths[name], name.casefold()))
+        object.__setattr__(self, "fields", {name: self.fields[name] for name in order})
+        characters = sum(lengths.values())
         if characters > MAX_CHARACTERS:
             raise InputError(f"{characters:,} characters of text are more than the limit of {MAX_CHARACTERS:,}")
 
@@ -50,6 +55,15 @@ class Corpus:
         for row, group in enumerate(self.groups):
             rows[group].append(row)
         return {group: rows[group] for group in sorted(rows, key=lambda name: (len(name), name))}
+
+    def query_of(self, group: str | None) -> str:
+        return self.queries.get(group) or self.queries.get(None, "")
+
+    def documents(self, language: str | None) -> Documents:
+        """The corpus as `labeling` takes it."""
+        ids = self.document_ids()
+        groups, classes = (dict(zip(ids, self.groups or (), strict=False)), dict(zip(ids, self.labels or (), strict=False)))
+        return Documents(dict(zip(ids, self.texts(), strict=True)), groups, self.queries, language, classes)
 
     def select(self, rows: list[int]) -> "Corpus":
         def pick(column: list | None) -> list | None:

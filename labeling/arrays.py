@@ -1,11 +1,13 @@
 """The kernel decorator, and the few array structures that kernels share."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 
 Array = np.ndarray[Any, Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -15,6 +17,23 @@ T = TypeVar("T")
 def kernel(function: F) -> F:
     """Compile on first use, keep the result on disk, and release the GIL while running."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, the first time that a process finds one of our kernels missing from the disk cache."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith(("ctc_ray.", "labeling.")):
+            self.said = True
+            logging.getLogger(__name__).warning("Compiling kernels. This happens once per install, and can take a minute.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def frozen(value: T) -> T:
@@ -199,13 +218,13 @@ def ranking(values: Array) -> Array:
 
 @kernel
 def keep_best(items: Array, values: Array, size: int, item: int, value: float) -> int:
-    """Insert into a short list held in falling order of value, and return its new size. Earlier items win ties."""
+    """Insert into a short list held in falling order of value, and return its new size. Lower items win ties."""
     if size == len(items):
-        if value <= values[size - 1]:
+        if value < values[size - 1] or (value == values[size - 1] and item > items[size - 1]):
             return size
         size -= 1
     at = size
-    while at > 0 and values[at - 1] < value:
+    while at > 0 and (values[at - 1] < value or (values[at - 1] == value and items[at - 1] > item)):
         items[at], values[at] = items[at - 1], values[at - 1]
         at -= 1
     items[at], values[at] = item, value

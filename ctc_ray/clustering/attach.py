@@ -6,7 +6,7 @@ import numpy as np
 
 from ctc_ray.clustering.config import Config
 from ctc_ray.clustering.graph import Ranked
-from ctc_ray.index.group import Nodes
+from ctc_ray.index.nodes import Nodes
 from ctc_ray.index.neighbours import dot
 from ctc_ray.index.views import Vectors
 from labeling.arrays import Array, Lists, group_by, invert, kernel
@@ -16,37 +16,37 @@ _MAX_CHOICES = 5
 
 class _Rule(NamedTuple):
     everyone: bool
-    min_size: float
     floor: float
     focus: float
-    embedding_share: float
+    dense_share: float
     loyalty: float
 
 
 def attach(nodes: Nodes, ranked: Ranked, cluster: Array, config: Config) -> Array:
-    share = config.centroid_embedding_share if config.embedding_weight else 0.0
     for _ in range(config.attach_rounds):
-        sizes = np.bincount(cluster)
+        sizes = np.bincount(cluster, minlength=len(cluster))
         typical = float(sizes @ sizes) / len(cluster)  # the size of the average document's cluster
-        floor = config.attach_floor * ranked.scale
-        rule = _Rule(
-            config.attach == "all", max(2.0, config.small_cluster * typical), floor, config.focus, share, config.loyalty
-        )
-        cluster = _attach(nodes, ranked, cluster, rule)
+        cluster = attach_to(sizes >= max(2.0, config.small_cluster * typical), nodes, ranked, cluster, config)
     return cluster
 
 
-@kernel
-def _attach(nodes: Nodes, ranked: Ranked, cluster: Array, rule: _Rule) -> Array:
-    members = group_by(cluster, len(cluster))
-    large = members.starts[1:] - members.starts[:-1] >= rule.min_size
+def attach_to(large: Array, nodes: Nodes, ranked: Ranked, cluster: Array, config: Config) -> Array:
+    """One round, in which only the clusters marked in `large` take documents."""
+    share = config.dense_share if config.embedding_weight or config.topic_weight else 0.0
+    dense = nodes.embeddings if config.embedding_weight else nodes.topics
+    rule = _Rule(config.attach == "all", config.attach_floor * ranked.scale, config.focus, share, config.loyalty)
     choices, votes = _choices(ranked, cluster, large, rule.everyone)
-    askers = invert(choices, len(cluster))
+    return _attach(nodes.words, dense, cluster, choices, votes, rule)
+
+
+@kernel
+def _attach(words: Vectors, dense: Array, cluster: Array, choices: Lists, votes: Array, rule: _Rule) -> Array:
+    members, askers = group_by(cluster, len(cluster)), invert(choices, len(cluster))
     closeness = np.zeros(len(askers.items))
-    if rule.embedding_share < 1:
-        closeness += (1 - rule.embedding_share) * word_closeness(nodes.words, cluster, members, askers, rule.focus)
-    if rule.embedding_share > 0:
-        closeness += rule.embedding_share * embedding_closeness(nodes.embeddings, cluster, members, askers)
+    if rule.dense_share < 1:
+        closeness += (1 - rule.dense_share) * word_closeness(words, cluster, members, askers, rule.focus)
+    if rule.dense_share > 0:
+        closeness += rule.dense_share * dense_closeness(dense, cluster, members, askers)
     moved, cursor = cluster.copy(), askers.starts.copy()
     for node in range(len(cluster)):
         best = 0.0
@@ -54,8 +54,10 @@ def _attach(nodes: Nodes, ranked: Ranked, cluster: Array, rule: _Rule) -> Array:
             choice = choices.items[at]
             value = closeness[cursor[choice]]
             cursor[choice] += 1
-            if (value > rule.floor or choice == cluster[node]) and value * votes[at] ** rule.loyalty > best:
-                moved[node], best = choice, value * votes[at] ** rule.loyalty
+            if value > rule.floor or choice == cluster[node]:
+                value *= votes[at] ** rule.loyalty
+                if value > best:
+                    moved[node], best = choice, value
     return moved
 
 
@@ -119,7 +121,7 @@ def word_closeness(words: Vectors, cluster: Array, members: Lists, askers: Lists
 
 
 @kernel
-def embedding_closeness(vectors: Array, cluster: Array, members: Lists, askers: Lists) -> Array:
+def dense_closeness(vectors: Array, cluster: Array, members: Lists, askers: Lists) -> Array:
     """`word_closeness` for dense vectors."""
     closeness, centroid = np.zeros(len(askers.items)), np.empty((1, vectors.shape[1]), np.float32)
     for number in range(len(members.starts) - 1):

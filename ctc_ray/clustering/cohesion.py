@@ -7,7 +7,8 @@ import numpy as np
 from ctc_ray.clustering.base_clusters import BaseClusters, gather, keep_highest
 from ctc_ray.clustering.config import Config
 from ctc_ray.clustering.trie import Trie
-from ctc_ray.index.group import GroupIndex, Nodes
+from ctc_ray.index.group import GroupIndex
+from ctc_ray.index.nodes import Nodes
 from ctc_ray.index.stream import Stream
 from labeling.arrays import Array, kernel
 

@@ -58,7 +58,7 @@ class Config:
     score_min: int = declare(2, "Shorter phrases are penalised", Number(0, 20), "ω_scrMin", when=_PAPER)
     score_max: int = declare(7, "Longer phrases score no more", Number(3, 25), "ω_scrMax", when=_PAPER)
     max_base_clusters: int = declare(
-        500, "Base clusters that go on to be merged", Number(100, 10_000), "ω_top", limits=(1, 1_000_000), when=_TRIE
+        80, "Base clusters that go on to be merged", Number(100, 10_000), "ω_top", limits=(1, 1_000_000), when=_TRIE
     )
     keep_single_words: bool = declare(True, "Keep base clusters with a one-word label", _FLAG, "SGL", when=_PAPER)
     keep_single_documents: bool = declare(False, "Keep base clusters of one document", _FLAG, "SGD", when=_PAPER)
@@ -66,7 +66,7 @@ class Config:
         "sim1", "Which base clusters are merged", Choice(("sim1", "sim2", "sim3", "sim4")), "SIM", when=_TRIE
     )
     overlap_threshold: float = declare(
-        0.5,
+        0.56,
         "Both must share more than this part of their documents",
         Number(0.0, 1.0, 0.01),
         "ω_sim",
@@ -104,53 +104,57 @@ class Config:
 
     # Seeds.
     seeds: str = declare(
-        "none", "How base clusters are scored; with none, documents start alone", Choice(("none", "cohesion", "paper"))
+        "cohesion", "How base clusters are scored; with none, documents start alone", Choice(("none", "cohesion", "paper"))
     )
-    size_exponent: float = declare(1.0, "Weight of a phrase's documents", Number(0.2, 1.5), "a", when=_COHESION)
-    length_exponent: float = declare(0.5, "Weight of its length", Number(0.0, 2.0), "b", when=_COHESION)
+    size_exponent: float = declare(1.1, "Weight of a phrase's documents", Number(0.2, 1.5), "a", when=_COHESION)
+    length_exponent: float = declare(0.7, "Weight of its length", Number(0.0, 2.0), "b", when=_COHESION)
     cohesion_exponent: float = declare(
-        1.5, "Weight of its documents' mean cosine", Number(0.0, 4.0), "c", limits=(0, 20), when=_COHESION
+        1.9, "Weight of its documents' mean cosine", Number(0.0, 4.0), "c", limits=(0, 20), when=_COHESION
     )
 
     # Neighbour refinement.
     refine: bool = declare(True, "Move documents and clusters towards their neighbours", _FLAG)
-    word_weight: float = declare(1.0, "Weight of stemmed words", _VIEW)
-    letter_weight: float = declare(0.5, "Weight of character 4-grams", _VIEW)
+    word_weight: float = declare(0.5, "Weight of stemmed words", _VIEW)
+    letter_weight: float = declare(0.75, "Weight of character 4-grams", _VIEW)
     phrase_weight: float = declare(0.25, "Weight of word pairs", _VIEW)
+    topic_weight: float = declare(0.0, "Weight of latent topics (LSA)", _VIEW)
     embedding_weight: float = declare(0.0, "Weight of embeddings", _VIEW)
-    neighbours: int = declare(15, "Neighbours linked to each document", Number(2, 40, log=True), "k", when=_REFINE)
+    neighbours: int = declare(28, "Neighbours linked to each document", Number(2, 40, log=True), "k", when=_REFINE)
     similarity_floor: float = declare(
-        0.1, "Taken off every cosine, as a share of the usual nearest cosine", Number(0.0, 0.7), when=_REFINE
+        0.12, "Taken off every cosine, as a share of the usual nearest cosine", Number(0.0, 0.7), when=_REFINE
     )
-    hub_discount: float = declare(0.3, "Share of the two documents' usual cosine taken off", Number(0.0, 1.2), when=_REFINE)
-    sharpness: float = declare(1.5, "Power to which the rest is raised", Number(0.2, 3.5), limits=(0, 8), when=_REFINE)
-    shared_weight: float = declare(0.5, "Power of the share of common neighbours", Number(0.0, 2.5), limits=(0, 8), when=_REFINE)
+    hub_discount: float = declare(0.42, "Share of the two documents' usual cosine taken off", Number(0.0, 1.2), when=_REFINE)
+    sharpness: float = declare(2.1, "Power to which the rest is raised", Number(0.2, 3.5), limits=(0, 8), when=_REFINE)
+    shared_weight: float = declare(0.45, "Power of the share of common neighbours", Number(0.0, 2.5), limits=(0, 8), when=_REFINE)
     evenness: float = declare(
-        0.5, "At 1, every document's links weigh the same in sum", Number(0.0, 1.0), limits=_SHARE, when=_REFINE
+        0.35, "At 1, every document's links weigh the same in sum", Number(0.0, 1.0), limits=_SHARE, when=_REFINE
     )
     degree_weight: float = declare(
-        0.5, "At 1, a document's mass is its links' weight", Number(0.0, 1.0), limits=_SHARE, when=_REFINE
+        0.42, "At 1, a document's mass is its links' weight", Number(0.0, 1.0), limits=_SHARE, when=_REFINE
     )
     resolution: float = declare(
-        0.003, "Price of joining two clusters; higher gives more", Number(1e-5, 0.5, log=True), "γ", when=_REFINE
+        0.0006, "Price of joining two clusters; higher gives more", Number(1e-5, 0.5, log=True), "γ", when=_REFINE
+    )
+    story_boost: float = declare(
+        180.0, "How many times higher that price is where texts look like small stories", limits=(1, 1e6), when=_REFINE
     )
     first_resolution: float = declare(
-        3.0, "How many times higher that price is for single documents", Number(0.3, 300.0, log=True), when=_REFINE
+        2.3, "How many times higher that price is for single documents", Number(0.3, 300.0, log=True), when=_REFINE
     )
     polish: bool = declare(True, "Move single documents once more at the end", _FLAG, when=_REFINE)
 
     # Centroid attachment.
-    attach: str = declare("small", "Whose documents go to the nearest centroid", Choice(("none", "small", "all")))
+    attach: str = declare("all", "Whose documents go to the nearest centroid", Choice(("none", "small", "all")))
     small_cluster: float = declare(
-        0.1, "Small means under this share of the usual cluster", Number(0.01, 1.0, log=True), when=_ATTACH
+        0.15, "Small means under this share of the usual cluster", Number(0.01, 1.0, log=True), when=_ATTACH
     )
     attach_floor: float = declare(
-        0.2, "Lowest cosine to a centroid, as a share of the usual nearest cosine", Number(0.0, 0.8), when=_ATTACH
+        0.28, "Lowest cosine to a centroid, as a share of the usual nearest cosine", Number(0.0, 0.8), when=_ATTACH
     )
-    focus: float = declare(0.5, "Emphasis on a centroid's own words", Number(0.0, 2.0), limits=(0, 8), when=_ATTACH)
-    loyalty: float = declare(0.3, "Power of the neighbours' vote for a centroid", Number(0.0, 1.5), limits=(0, 8), when=_ATTACH)
-    centroid_embedding_share: float = declare(
-        0.5, "Share of embeddings in that cosine", Number(0.0, 1.0, 0.1), limits=_SHARE, when=_ATTACH
+    focus: float = declare(0.2, "Emphasis on a centroid's own words", Number(0.0, 2.0), limits=(0, 8), when=_ATTACH)
+    loyalty: float = declare(0.35, "Power of the neighbours' vote for a centroid", Number(0.0, 1.5), limits=(0, 8), when=_ATTACH)
+    dense_share: float = declare(
+        0.5, "Share of embeddings, or else of topics, in that cosine", Number(0.0, 1.0, 0.1), limits=_SHARE, when=_ATTACH
     )
     attach_rounds: int = declare(1, "Times that attachment is repeated", Number(1, 3), limits=(1, 20), when=_ATTACH)
 
@@ -168,6 +172,12 @@ class Config:
     def uses_neighbours(self) -> bool:
         """If so, each document ends in one cluster. If not, merged clusters stand as they are, and may overlap."""
         return self.refine or self.attach != "none" or self.seeds != "paper"
+
+    @property
+    def view_mix(self) -> tuple[float, ...]:
+        """The views' shares, in the order of `index.nodes.VIEWS`. With no weight anywhere, words alone."""
+        weights = self.word_weight, self.letter_weight, self.phrase_weight, self.topic_weight, self.embedding_weight
+        return tuple(round(weight / sum(weights), 6) for weight in weights) if any(weights) else (1.0, 0, 0, 0, 0)
 
     def stages(self) -> list[str]:
         seeds = {"paper": ["Compact Trie Clustering as published"], "cohesion": ["cohesion-scored trie seeds"]}

@@ -31,26 +31,24 @@ class Graph(NamedTuple):
     mass: Array
 
 
-def view_mix(config: Config) -> tuple[float, ...]:
-    weights = (config.word_weight, config.letter_weight, config.phrase_weight, config.embedding_weight)
-    return tuple(round(weight / sum(weights), 6) for weight in weights) if any(weights) else (1.0, 0.0, 0.0, 0.0)
-
-
 @kernel
 def rank_neighbours(neighbours: Neighbours, mix: Array, width: int) -> Ranked:
+    """Only the views in the mix propose neighbours, so the result is the same whatever else the index holds."""
     lists, nodes = neighbours.candidates, len(neighbours.candidates.starts) - 1
-    mixed = np.zeros(len(lists.items), np.float32)
+    mixed, used = np.zeros(len(lists.items), np.float32), 0
     for view in range(len(neighbours.cosines)):
-        for pair in range(len(mixed)):
-            mixed[pair] += mix[view] * neighbours.cosines[view, pair]
+        if mix[view]:
+            used |= 1 << view
+            for pair in range(len(mixed)):
+                mixed[pair] += mix[view] * neighbours.cosines[view, pair]
     nearest, cosine = np.zeros((nodes, width), np.int32), np.zeros((nodes, width), np.float32)
     count, background, scale = np.zeros(nodes, np.int32), np.zeros(nodes, np.float32), 0.0
     for node in range(nodes):
-        size, bar, chosen, values = 0, np.float32(0), nearest[node], cosine[node]
+        size, bar, chosen, values = 0, np.float32(1e-6), nearest[node], cosine[node]
         for pair in range(lists.starts[node], lists.starts[node + 1]):
-            if mixed[pair] > bar:
+            if mixed[pair] >= bar and neighbours.found_by[pair] & used:
                 size = keep_best(chosen, values, size, lists.items[pair], mixed[pair])
-                bar = values[-1]
+                bar = max(bar, values[-1])
         count[node], background[node] = size, values.sum() / width
         scale += values[0] / nodes
     shared, close_to = np.zeros((nodes, width), np.float32), np.full(nodes, -1, np.int32)

@@ -74,7 +74,9 @@ NAMED = {
         overlap_threshold=0.99,
     ),
 }
-DEFAULT_WITH_EMBEDDINGS = Config(embedding_weight=1.0)
+DEFAULT_WITH_EMBEDDINGS = Config(
+    letter_weight=0.0, phrase_weight=0.0, embedding_weight=0.75, similarity_floor=0.18, resolution=0.0004, story_boost=250.0
+)
 
 
 def named(name: str, has_embeddings: bool = False) -> Config:

@@ -1,6 +1,6 @@
 """The stages, in order: trie, base clusters, merging, refinement, attachment."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,13 @@ from ctc_ray.clustering.base_clusters import BaseClusters, select_by_length
 from ctc_ray.clustering.cache import Cache
 from ctc_ray.clustering.cohesion import measure_phrases, select_by_cohesion
 from ctc_ray.clustering.config import Config
-from ctc_ray.clustering.graph import Ranked, build_graph, rank_neighbours, view_mix
+from ctc_ray.clustering.consensus import consensus
+from ctc_ray.clustering.graph import Ranked, build_graph, rank_neighbours
 from ctc_ray.clustering.merge import Merged, merge
 from ctc_ray.clustering.refine import refine
 from ctc_ray.clustering.trie import build_trie, trie_key
-from ctc_ray.index.group import GroupIndex, Needs, neighbour_count
+from ctc_ray.index.group import GroupIndex, Needs
+from ctc_ray.index.nodes import VIEWS, neighbour_count
 from labeling.arrays import Array, Lists, group_by, kernel, number_sets, owners, take
 
 
@@ -24,14 +26,32 @@ class Found(NamedTuple):
     parts: Lists | None = None
 
 
-def needs(config: Config) -> Needs:
-    return Needs(trie=config.seeds != "none", neighbours=config.uses_neighbours)
+def needs(configs: Sequence[Config]) -> Needs:
+    mixes = [config.view_mix for config in configs if config.uses_neighbours]
+    views = frozenset(view for mix in mixes for view, share in zip(VIEWS, mix, strict=True) if share)
+    return Needs(any(config.seeds != "none" for config in configs), views)
 
 
-def find_clusters(index: GroupIndex, config: Config, cache: Cache) -> Found:
-    if not config.uses_neighbours:
-        base, merged, _ = _merged_phrases(index, config, cache)
+def find_clusters(index: GroupIndex, configs: Sequence[Config], cache: Cache) -> Found:
+    """The clusters of one configuration, or the consensus of several."""
+    if not configs[0].uses_neighbours:
+        base, merged, _ = _merged_phrases(index, configs[0], cache)
         return Found(merged.documents, base, merged.parts)
+    return Found(documents_by_cluster(index, agreed_partition(index, configs, cache)))
+
+
+def agreed_partition(index: GroupIndex, configs: Sequence[Config], cache: Cache) -> Array:
+    votes = [partition(index, config, cache) for config in configs]
+    return consensus(votes, index.nodes.weight) if len(votes) > 1 else votes[0]
+
+
+def documents_by_cluster(index: GroupIndex, cluster: Array) -> Lists:
+    """Clusters of two or more documents. One that is alone, has no words or is in cluster −1 is in none."""
+    return _documents_by_cluster(cluster, index.nodes.of_document, index.stream.document_starts)
+
+
+def partition(index: GroupIndex, config: Config, cache: Cache) -> Array:
+    """Each node's cluster."""
     nodes = index.nodes
     cluster = np.arange(len(nodes.weight), dtype=np.int32)
     if config.seeds != "none":
@@ -39,22 +59,22 @@ def find_clusters(index: GroupIndex, config: Config, cache: Cache) -> Found:
         cluster = _start_in_best(merged.documents, scores, nodes.of_document, len(cluster))
     ranked = ranked_neighbours(index, config, cache)
     if config.refine:
-        resolution = config.resolution * (1000 / len(cluster)) ** 0.5
+        resolution = config.resolution * (1000 / len(cluster)) ** 0.5 * config.story_boost**nodes.story_likeness
         graph = build_graph(ranked, nodes.weight, config)
         cluster = refine(graph, cluster, resolution * config.first_resolution, resolution, config.polish)
     if config.attach != "none":
         cluster = attach(nodes, ranked, cluster, config)
-    return Found(_documents_by_cluster(cluster, nodes.of_document, nodes.words.starts))
+    return cluster
 
 
 def shared_tables(index: GroupIndex, config: Config) -> Hashable:
     """Configurations that agree on this use the same cached tables."""
     trie = trie_key(index.layout, config) if config.seeds != "none" else ()
-    return trie, view_mix(config) if config.uses_neighbours else ()
+    return trie, config.view_mix if config.uses_neighbours else ()
 
 
 def ranked_neighbours(index: GroupIndex, config: Config, cache: Cache) -> Ranked:
-    mix, nodes = view_mix(config), index.nodes
+    mix, nodes = config.view_mix, index.nodes
     width = neighbour_count(len(nodes.weight))
     return cache.get((id(index), mix), lambda: rank_neighbours(nodes.neighbours, np.array(mix, np.float32), width))
 
@@ -92,16 +112,16 @@ def _start_in_best(clusters: Lists, scores: Array, node_of: Array, nodes: int) -
 
 
 @kernel
-def _documents_by_cluster(cluster: Array, node_of: Array, word_starts: Array) -> Lists:
-    """Clusters of two or more documents. A document that is alone is in none."""
-    sizes = np.zeros(len(cluster), np.int32)
-    for node in node_of:
-        sizes[cluster[node]] += 1
+def _documents_by_cluster(cluster: Array, node_of: Array, document_starts: Array) -> Lists:
+    keys, sizes = np.full(len(node_of), -1, np.int32), np.zeros(len(cluster), np.int32)
+    for document, node in enumerate(node_of):
+        if cluster[node] >= 0 and document_starts[document + 1] > document_starts[document]:
+            keys[document] = cluster[node]
+            sizes[cluster[node]] += 1
     numbers, count = np.empty(len(cluster), np.int32), 0
     for number, size in enumerate(sizes):
         numbers[number] = count if size > 1 else -1
         count += size > 1
-    keys = np.empty(len(node_of), np.int32)
-    for document, node in enumerate(node_of):
-        keys[document] = numbers[cluster[node]]
+    for document, key in enumerate(keys):
+        keys[document] = numbers[key] if key >= 0 else -1
     return group_by(keys, count)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -30,10 +30,10 @@ def identity(source: Source) -> str:
     return str(Path(source).resolve()) if Path(source).is_dir() else str(source)
 
 
-def vectors_for(texts: Sequence[str], source: Source, advance: Callable[[int], None] = lambda count: None) -> Array:
-    """One float32 row for each text. `advance` hears how many more texts are done."""
+def vectors_for(texts: Sequence[str], source: Source) -> Array:
+    """One float32 row for each text."""
     if identity(source) != OWN_VECTORS:
-        return _embed(texts, _model_folder(str(source)), advance)
+        return _embed(texts, _model_folder(str(source)))
     try:
         given = np.load(source, allow_pickle=False) if isinstance(source, str | Path) else source
         vectors = np.asarray(given, np.float32)
@@ -70,7 +70,7 @@ def _graph(folder: Path) -> Path | None:
     return next((path for path in (folder / "onnx/model.onnx", folder / "model.onnx") if path.exists()), None)
 
 
-def _embed(texts: Sequence[str], folder: Path, advance: Callable[[int], None]) -> Array:
+def _embed(texts: Sequence[str], folder: Path) -> Array:
     graph, pooling = _graph(folder), folder / "1_Pooling/config.json"
     if graph is None or not (folder / "tokenizer.json").exists():
         raise InputError(f"{folder} needs tokenizer.json and model.onnx; export the model to ONNX, or pass a .npy file")
@@ -82,7 +82,7 @@ def _embed(texts: Sequence[str], folder: Path, advance: Callable[[int], None]) -
     if cached.exists():
         vectors = np.load(cached)
     else:
-        vectors = _run_model(distinct, graph, folder / "tokenizer.json", first_token, advance)
+        vectors = _run_model(distinct, graph, folder / "tokenizer.json", first_token)
         cached.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with replacing(cached) as file:
             np.save(file, vectors)
@@ -90,8 +90,10 @@ def _embed(texts: Sequence[str], folder: Path, advance: Callable[[int], None]) -
     return vectors[[row_of[text] for text in texts]]
 
 
-def _run_model(texts: list[str], graph: Path, words: Path, first_token: bool, advance: Callable[[int], None]) -> Array:
+def _run_model(texts: list[str], graph: Path, words: Path, first_token: bool) -> Array:
     import onnxruntime
+    from rich.console import Console
+    from rich.progress import track
     from tokenizers import Padding, Tokenizer, Truncation
 
     try:
@@ -100,7 +102,8 @@ def _run_model(texts: list[str], graph: Path, words: Path, first_token: bool, ad
     except Exception as error:  # neither library has a base class of its own
         raise InputError(f"cannot load the model in {words.parent}: {error}") from error
     batches = []
-    for start in range(0, len(texts), _BATCH):
+    console = Console(stderr=True)
+    for start in track(range(0, len(texts), _BATCH), f"Embedding {len(texts):,} texts", console=console):
         leads = [clean(text[: 40 * MAX_TOKENS]).replace(WORD_JOINT, "") for text in texts[start : start + _BATCH]]
         encoded = tokenizer.encode_batch(leads, padding=Padding(), truncation=Truncation(MAX_TOKENS))
         ids = np.array([one.ids for one in encoded], np.int64)
@@ -108,5 +111,4 @@ def _run_model(texts: list[str], graph: Path, words: Path, first_token: bool, ad
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         states = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0]
         batches.append(states[:, 0] if first_token else (states * mask[..., None]).sum(1) / mask.sum(1)[:, None])
-        advance(len(leads))
     return np.concatenate(batches).astype(np.float32)

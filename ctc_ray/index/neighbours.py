@@ -19,29 +19,44 @@ _CELL_ROWS, _PROBES = 1000, 6  # beyond that, a row is compared with the rows of
 _BLOCK = 2048
 
 
+View = Vectors | Array
+
+
 class Neighbours(NamedTuple):
     candidates: Lists
+    found_by: Array  # per candidate: a bit for each view that proposed it
     cosines: Array  # [view, candidate]
 
 
-def find_neighbours(views: Sequence[Vectors | Array], width: int, known: int | None = None) -> Neighbours:
-    """Unite each view's `width` nearest rows. With `known`, the later rows look among the first `known` only."""
-    first_view = views[0]
-    rows = len(first_view.starts) - 1 if isinstance(first_view, Vectors) else len(first_view)
-    first, known = (0, rows) if known is None else (known, known)
-    nearest = np.full((len(views), rows, width), -1, np.int32)
-    for view, found in zip(views, nearest, strict=True):
-        if isinstance(view, Vectors):
-            budget = max(_MIN_POSTINGS_PER_ROW, _POSTINGS_IN_ALL // max(known, 1))
-            _in_parallel(partial(_nearest_sparse, view, _postings(view, known), budget, found), first, rows)
-        else:
-            _nearest_dense(view, first, known, found)
-    candidates = _unite(nearest)
-    cosines = np.empty((len(views), len(candidates.items)), np.float32)
+def find_neighbours(views: Sequence[View | None], rows: int, width: int, first: int = 0) -> Neighbours:
+    """Unite the `width` nearest rows under each view that is present.
+
+    With `first`, only the rows from there on get neighbours, and only from among those before it.
+    """
+    proposed = np.full((len(views), rows, width), -1, np.int32)
+    for view, found in zip(views, proposed, strict=True):
+        if view is not None:
+            found[first:] = nearest(view, width, first, first or rows)[0]
+    candidates, found_by = _unite(proposed)
+    cosines = np.zeros((len(views), len(candidates.items)), np.float32)
     for view, out in zip(views, cosines, strict=True):
-        score: Any = _sparse_cosines if isinstance(view, Vectors) else _dense_cosines
-        _in_parallel(partial(score, view, candidates, out), first, rows)
-    return Neighbours(candidates, cosines)
+        if view is not None:
+            score: Any = _sparse_cosines if isinstance(view, Vectors) else _dense_cosines
+            _in_parallel(partial(score, view, candidates, out), first, rows)
+    return Neighbours(candidates, found_by, cosines)
+
+
+def nearest(view: View, width: int, first: int = 0, known: int | None = None) -> tuple[Array, Array]:
+    """For the rows from `first` on, the nearest among the first `known` (−1 where there are fewer), and how near."""
+    rows = len(view.starts) - 1 if isinstance(view, Vectors) else len(view)
+    known = rows if known is None else known
+    found, closeness = np.full((rows, width), -1, np.int32), np.zeros((rows, width), np.float32)
+    if isinstance(view, Vectors):
+        budget = max(_POSTINGS_IN_ALL // max(known, 1), _MIN_POSTINGS_PER_ROW)
+        _in_parallel(partial(_nearest_sparse, view, _postings(view, known), budget, found, closeness), first, rows)
+    else:
+        _nearest_dense(view, first, known, found, closeness)
+    return found[first:], closeness[first:]
 
 
 def cores() -> int:
@@ -73,10 +88,10 @@ def _postings(vectors: Vectors, known: int) -> Vectors:
 
 
 @kernel
-def _nearest_sparse(vectors: Vectors, postings: Vectors, budget: int, nearest: Array, first: int, end: int) -> None:
+def _nearest_sparse(vectors: Vectors, postings: Vectors, budget: int, nearest: Array, closeness: Array, first: int, end: int) -> None:
     """Each row spends `budget` visits on its terms, heaviest first; long posting lists are cut."""
     scores = np.zeros(len(nearest), np.float32)
-    touched, best = np.empty(len(nearest) + 1, np.int32), np.empty(nearest.shape[1], np.float32)
+    touched = np.empty(len(nearest) + 1, np.int32)
     for row in range(first, end):
         left, found = budget, 0
         for at in range(vectors.starts[row], vectors.starts[row + 1]):
@@ -89,16 +104,16 @@ def _nearest_sparse(vectors: Vectors, postings: Vectors, budget: int, nearest: A
                 touched[np.uint32(found)] = other
                 found += scores[other] == 0
                 scores[other] += weight * postings.weights[posting]
-        size, bar, chosen = 0, np.float32(0), nearest[row]
+        size, bar, chosen, best = 0, np.float32(0), nearest[row], closeness[row]
         for other in touched[:found]:
             if scores[other] > bar and other != row:
                 size = keep_best(chosen, best, size, other, scores[other])
-                bar = best[-1] if size == len(best) else bar
+                bar = best[-1]
             scores[other] = 0
 
 
-def _nearest_dense(vectors: Array, first: int, known: int, nearest: Array) -> None:
-    best, sizes = np.empty(nearest.shape, np.float32), np.zeros(len(nearest), np.int64)
+def _nearest_dense(vectors: Array, first: int, known: int, nearest: Array, best: Array) -> None:
+    sizes = np.zeros(len(nearest), np.int64)
     askers = np.arange(first, len(vectors), dtype=np.int32)
     pairs = [(askers, np.arange(known, dtype=np.int32))]
     if known > _EXACT_DENSE_ROWS:
@@ -132,28 +147,30 @@ def unit_rows(vectors: Array) -> Array:
 def _keep_nearest(cosines: Array, rows: Array, others: Array, nearest: Array, best: Array, sizes: Array) -> None:
     for at, row in enumerate(rows):
         chosen, values = nearest[row], best[row]
-        bar = values[-1] if sizes[row] == len(values) else np.float32(0)
+        bar = values[-1]
         for column, other in enumerate(others):
             if cosines[at, column] > bar and other != row:
                 sizes[row] = keep_best(chosen, values, sizes[row], other, cosines[at, column])
-                bar = values[-1] if sizes[row] == len(values) else bar
+                bar = values[-1]
 
 
 @kernel
-def _unite(nearest: Array) -> Lists:
+def _unite(nearest: Array) -> tuple[Lists, Array]:
     """Every view's nearest first, then every view's second nearest, and so on."""
     views, rows, width = nearest.shape
     starts, items = np.zeros(rows + 1, np.int64), np.empty(nearest.size, np.int32)
-    seen_in, size = np.full(rows, -1, np.int32), 0
+    found_by, place, size = np.zeros(nearest.size, np.uint8), np.full(rows, -1, np.int64), 0
     for row in range(rows):
         for rank in range(width):
             for view in range(views):
                 other = nearest[view, row, rank]
-                if other >= 0 and seen_in[other] != row:
-                    items[size], seen_in[other] = other, row
-                    size += 1
+                if other >= 0:
+                    if place[other] < starts[row]:
+                        items[size], place[other] = other, size
+                        size += 1
+                    found_by[place[other]] |= 1 << view
         starts[row + 1] = size
-    return Lists(starts, items[:size])
+    return Lists(starts, items[:size]), found_by[:size]
 
 
 @kernel

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_ray.index.stream import Stream
-from labeling.arrays import Array, Lists, kernel, mix, number_distinct, ranking
+from labeling.arrays import Array, Lists, keep_best, kernel, mix, number_distinct
 from labeling.language.tokens import Tokens
 
 LEAD_WORDS = 80  # letters and phrases describe a document's opening; words describe all of it
 MAX_TERMS = 160  # a document keeps its heaviest terms, which bounds every later cost
 LONE_TERM_WEIGHT = 0.25  # a typing error or a rare name should not push a short text away from all others
+_MAX_READ = 5000  # of a neighbour's terms
 _GRAM_LETTERS = 4
 _MAX_WORD_LETTERS = 24
 
@@ -25,16 +26,6 @@ class Vectors(NamedTuple):
     totals: Array  # each term's weight in all rows
 
 
-def word_terms(stream: Stream, documents: Array) -> Lists:
-    """Stems that carry weight."""
-    return _words(stream, documents)
-
-
-def phrase_terms(stream: Stream, documents: Array) -> Lists:
-    """Single words and pairs of words, stop words included: "how to" and "not working" say much in a short text."""
-    return _phrases(stream, documents)
-
-
 def letter_terms(stream: Stream, documents: Array, tokens: Tokens, query: Sequence[int]) -> Lists:
     """Runs of four letters within words, which match across compounds, inflections and typing errors."""
     padded = [f" {spelling[:_MAX_WORD_LETTERS].lower()}  " for spelling in tokens.spellings]
@@ -46,7 +37,8 @@ def letter_terms(stream: Stream, documents: Array, tokens: Tokens, query: Sequen
 
 
 @kernel
-def _words(stream: Stream, documents: Array) -> Lists:
+def word_terms(stream: Stream, documents: Array) -> Lists:
+    """Stems that carry weight."""
     starts, terms, size = np.zeros(len(documents) + 1, np.int64), np.empty(len(stream.words), np.int32), 0
     for row, document in enumerate(documents):
         for word in stream.words[stream.document_starts[document] : stream.document_starts[document + 1]]:
@@ -58,7 +50,8 @@ def _words(stream: Stream, documents: Array) -> Lists:
 
 
 @kernel
-def _phrases(stream: Stream, documents: Array) -> Lists:
+def phrase_terms(stream: Stream, documents: Array) -> Lists:
+    """Single words and pairs of words, stop words included: "how to" and "not working" say much in a short text."""
     starts, hashes, size = np.zeros(len(documents) + 1, np.int64), np.empty(2 * len(stream.words), np.uint64), 0
     for row, document in enumerate(documents):
         begin, previous = stream.document_starts[document], np.uint64(1)
@@ -102,42 +95,65 @@ def _letters(stream: Stream, documents: Array, forms: Array, grams: Lists, skipp
 
 
 @kernel
-def weigh(found: Lists, known: int) -> Vectors:
-    """Unit-length rows of (1 + log tf) × idf. Only the first `known` rows count towards idf.
-
-    A term that is in one row only counts in that row's length, and is then dropped: it can match nothing.
-    """
-    rows, vocabulary = len(found.starts) - 1, found.items.max() + 1 if len(found.items) else 0
-    frequency, seen_in = np.zeros(vocabulary, np.int32), np.full(vocabulary, -1, np.int32)
+def rarity(found: Lists, known: int) -> tuple[Array, Array]:
+    """Each term's idf, and its number of rows, among the first `known` rows."""
+    terms = found.items.max() + 1 if len(found.items) else 0
+    frequency, seen_in = np.zeros(terms, np.int32), np.full(terms, -1, np.int32)
     for row in range(known):
         for term in found.items[found.starts[row] : found.starts[row + 1]]:
             frequency[term] += seen_in[term] != row
             seen_in[term] = row
-    fewest = 2 if known == rows else 1
+    return np.log(1 + known / np.maximum(frequency, 1)), frequency
+
+
+@kernel
+def topicality(found: Lists, frequency: Array, near: Array, closeness: Array) -> Array:
+    """For each term, how often a document that holds it has neighbours that hold it too.
+
+    The name of a topic is shared between neighbours; a word such as "using" or "new" is not, however rare.
+    """
+    kept, held_by = np.zeros(len(frequency)), np.full(len(frequency), -1, np.int32)
+    counted, link = np.full(len(frequency), -1, np.int64), 0
+    for row in range(len(near)):
+        for term in found.items[found.starts[row] : found.starts[row + 1]]:
+            held_by[term] = row
+        total = (closeness[row] ** 2).sum()
+        for rank, other in enumerate(near[row]):
+            if other >= 0:
+                link, share = link + 1, closeness[row, rank] ** 2 / total
+                for at in range(found.starts[other], min(found.starts[other + 1], found.starts[other] + _MAX_READ)):
+                    term = found.items[at]
+                    if held_by[term] == row and counted[term] != link:
+                        kept[term], counted[term] = kept[term] + share, link
+    return (kept + 0.1) / (frequency + 1)
+
+
+@kernel
+def weigh(found: Lists, term_weights: Array, matchable: Array) -> Vectors:
+    """Unit-length rows of (1 + log tf) × weight. A term that can match nothing only counts in its row's length."""
+    rows, vocabulary = len(found.starts) - 1, len(term_weights)
     starts, totals = np.zeros(rows + 1, np.int64), np.zeros(vocabulary, np.float32)
     terms, weights = np.empty(len(found.items), np.int32), np.empty(len(found.items), np.float32)
-    counts, distinct, values = np.zeros(vocabulary, np.int32), np.empty(vocabulary, np.int32), np.empty(vocabulary)
-    size = 0
+    counts, size = np.zeros(vocabulary, np.int32), 0
+    heaviest, values = np.empty(MAX_TERMS, np.int32), np.empty(MAX_TERMS, np.float32)
     for row in range(rows):
         mentioned = found.items[found.starts[row] : found.starts[row + 1]]
         for term in mentioned:
             counts[term] += 1
-        shared, norm = 0, 0.0
+        kept, norm = 0, 0.0
         for term in mentioned:
             if counts[term]:
-                value = (1 + np.log(counts[term])) * np.log(1 + known / max(frequency[term], 1))
+                value = np.float32(term_weights[term] * (1 + np.log(counts[term]) if counts[term] > 1 else 1))
                 counts[term] = 0
-                if frequency[term] >= fewest:
-                    distinct[shared], values[shared] = term, value
-                    shared += 1
+                if matchable[term]:
+                    kept = keep_best(heaviest, values, kept, term, value)
                 else:
                     norm += LONE_TERM_WEIGHT * value * value
-        heaviest = ranking(values[:shared])[:MAX_TERMS]
-        for at in heaviest:
+        for at in range(kept):
             norm += values[at] ** 2
-        for at in heaviest:
-            terms[size], weights[size] = distinct[at], values[at] / np.sqrt(norm)
-            totals[distinct[at]] += weights[size]
+        for at in range(kept):
+            terms[size], weights[size] = heaviest[at], values[at] / np.sqrt(norm)
+            totals[heaviest[at]] += weights[size]
             size += 1
         starts[row + 1] = size
     return Vectors(starts, terms[:size].copy(), weights[:size].copy(), totals)

@@ -13,8 +13,8 @@ from labeling.language.cleaning import WORD_JOINT, clean
 
 MAX_SENTENCE_WORDS = 255  # longer sentences are cut, which bounds the work per word and lets lengths fit a byte
 
-# What stands before a token.
-SPACE, PAUSE, SENTENCE = 0, 1, 2
+# What stands before a token. JOINED is a hyphen, a slash, or the dot in node.js.
+JOINED, SPACE, PAUSE, SENTENCE = range(4)
 
 # Kinds of character. Those from DIGIT on make up words.
 _UNSEEN, _BLANK, _LINE_END, _PUNCTUATION, _STOP, _HARD_STOP, _EMOJI, _DIGIT, _UPPER, _LOWER = range(10)
@@ -26,7 +26,7 @@ _APOSTROPHES = (ord("'"), ord("’"))
 class Spans(NamedTuple):
     text_starts: Array  # text t holds the tokens text_starts[t]:text_starts[t + 1]
     begins: Array  # each token's offset in its cleaned text
-    gaps: Array  # SPACE, PAUSE or SENTENCE
+    gaps: Array  # JOINED, SPACE, PAUSE or SENTENCE
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,9 @@ class Tokens:
     forms: Array  # each token's position in `spellings`
     spellings: list[str]
 
-    def quote(self, text: int, first: int, length: int) -> str:
-        """The tokens from `first` on, as text number `text` spells them."""
+    def quote(self, first: int, length: int) -> str:
+        """The tokens from `first` on, as their text spells them."""
+        text = self.spans.text_starts.searchsorted(first, "right") - 1
         last = first + length - 1
         end = self.spans.begins[last] + len(self.spellings[self.forms[last]])
         return " ".join(self.texts[text][self.spans.begins[first] : end].replace(WORD_JOINT, "").split())
@@ -166,8 +167,7 @@ def _scan(codes: Array, ends: Array, kinds: Array, titles: Array) -> tuple[Spans
         while at < end:
             code, kind = codes[at], kinds[codes[at]]
             if kind < _EMOJI:
-                if kind != _BLANK:
-                    gap = max(gap, _gap(codes, kinds, at))
+                gap = max(gap, SPACE if kind == _BLANK else _gap(codes, kinds, at))
                 at += 1
                 continue
             stop = at + 1 if kind == _EMOJI else _word_end(codes, kinds, at)
@@ -181,11 +181,12 @@ def _scan(codes: Array, ends: Array, kinds: Array, titles: Array) -> tuple[Spans
                 continue
             if gap == SENTENCE or words == MAX_SENTENCE_WORDS:
                 gap, words = SENTENCE, 0
+            gap = max(gap, SPACE) if kind == _EMOJI or kinds[codes[at - 1]] == _EMOJI else gap
             state = np.uint64(stop - at)
             for letter in range(at, stop):
                 state = mix(state, codes[letter])
             begins[count], gaps[count], places[count], hashes[count] = at - origin, gap, at, state
-            count, words, gap = count + 1, words + 1, SPACE
+            count, words, gap = count + 1, words + 1, JOINED
             at = stop + 1 if after == _DOT and _is_abbreviation(codes, kinds, at, stop, titles) else stop
         text_starts[text + 1], origin = count, end + 1
     forms, firsts = number_distinct(hashes[:count])
@@ -210,5 +211,5 @@ def _gap(codes: Array, kinds: Array, at: int) -> int:
     if kind == _HARD_STOP:
         return SENTENCE
     if kind == _STOP:  # ASP.NET, node.js and .NET hold no sentence end
-        return SPACE if code == _DOT and after >= _DIGIT and codes[at - 1] != _DOT else SENTENCE
-    return SPACE if inside_word and code == _HYPHEN else PAUSE
+        return JOINED if code == _DOT and after >= _DIGIT and codes[at - 1] != _DOT else SENTENCE
+    return JOINED if inside_word and (code == _HYPHEN or code == _SLASH) else PAUSE

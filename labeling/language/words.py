@@ -28,9 +28,10 @@ ENGLISH_STOP_WORDS = frozenset(
     we're we've were weren't what what's when where where's whether which while who who's whom whose why will with
     within without won't would wouldn't yet you you'd you'll you're you've your yours yourself""".split()
 )
-_ACRONYMS = frozenset(["US", "U.S", "IT", "WHO"])  # in capitals these are no function words
+ACRONYMS = frozenset(["US", "U.S", "IT", "WHO"])  # in capitals these are no function words
 STOP_MARK = " "  # starts the key of a stop word, so that no stem equals it
 _MAX_REMEMBERED = 200_000
+_SAMPLE = 400
 
 LANGUAGES = sorted(
     {*Stemmer.algorithms(), *stop_words.AVAILABLE_LANGUAGES, "thai", "none"} - {"porter", "dutch_porter"}
@@ -85,7 +86,7 @@ def stem_keys(spellings: Sequence[str], language: str) -> list[str]:
     stems = Stemmer.Stemmer(language, 0).stemWords(words) if language in Stemmer.algorithms() else words
     stops = stop_list(language)
     found = {
-        spelling: STOP_MARK + word if word in stops and spelling not in _ACRONYMS else stem or word
+        spelling: STOP_MARK + word if word in stops and spelling not in ACRONYMS else stem or word
         for spelling, word, stem in zip(new, words, stems, strict=True)
     }
     if len(known) + len(found) <= _MAX_REMEMBERED:
@@ -111,8 +112,13 @@ def _languages_of_stop_word() -> dict[str, list[str]]:
 _LETTERS = re.compile(r"[^\s\d!-/:-@\u200b。、，]+")
 
 
-def detect_language(sample: Sequence[str]) -> str:
-    """English, unless another language's stop words are plainly more common in the sample."""
+def detect_language(corpus: Sequence[str], fingerprints: Array) -> str:
+    """English, unless another language's stop words are plainly more common.
+
+    The sample is the texts with the lowest fingerprints, so that row order does not matter.
+    """
+    lowest = np.argpartition(fingerprints, min(_SAMPLE, len(corpus)) - 1)[:_SAMPLE]
+    sample = [corpus[row] for row in lowest[np.argsort(fingerprints[lowest])].tolist()]
     for texts in (sample[:12], sample):  # a dozen texts settle most English corpora
         words = _LETTERS.findall(clean(" ".join(text[:200] for text in texts)).lower())
         english = sum(map(ENGLISH_STOP_WORDS.__contains__, words))
