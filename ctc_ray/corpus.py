@@ -62,7 +62,10 @@ class Corpus:
     def documents(self, language: str | None) -> Documents:
         """The corpus as `labeling` takes it."""
         ids = self.document_ids()
-        groups, classes = (dict(zip(ids, self.groups or (), strict=False)), dict(zip(ids, self.labels or (), strict=False)))
+        groups, classes = (
+            dict(zip(ids, self.groups or (), strict=False)),
+            dict(zip(ids, self.labels or (), strict=False)),
+        )
         return Documents(dict(zip(ids, self.texts(), strict=True)), groups, self.queries, language, classes)
 
     def select(self, rows: list[int]) -> "Corpus":

@@ -65,10 +65,12 @@ class CompactTrieClustering(ClusterMixin, BaseEstimator):
         self.naming = naming
 
     def fit(self, X: Any, y: Any = None, *, embeddings: Source | None = None, groups: Any = None) -> Self:
-        """Cluster a list or column of texts, or a table of several fields. `y` is ignored: `ctc_ray.tune` uses labels."""
+        """Cluster a list or column of texts, or a table of several fields. `y` is ignored; see `ctc_ray.tune`."""
         source = self.embeddings if embeddings is None else embeddings
         count = self.n_clusters.item() if isinstance(self.n_clusters, np.integer) else self.n_clusters
-        recipe = load_recipe(self.config, source is not None, clusters=count, naming=self.naming, language=self.language)
+        recipe = load_recipe(
+            self.config, source is not None, clusters=count, naming=self.naming, language=self.language
+        )
         corpus = as_corpus(X, None, groups, self.query, recipe.text)
         vectors = self._vectors(corpus, recipe, source)
         if source is not None and vectors is not None:

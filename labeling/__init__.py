@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from labeling.settings import Settings
 
 __all__ = ["Change", "Cluster", "Clustering", "Documents", "InputError", "Settings", "enhance", "score"]
-_HOMES = {"Documents": "documents", "InputError": "errors", "Settings": "settings", "enhance": "enhancing", "score": "scoring"}
+_HOMES = {
+    "Documents": "documents",
+    "InputError": "errors",
+    "Settings": "settings",
+    "enhance": "enhancing",
+    "score": "scoring",
+}
 
 
 def __getattr__(name: str) -> Any:

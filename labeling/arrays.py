@@ -27,7 +27,9 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not self.said and started.data["dispatcher"].py_func.__module__.startswith(("ctc_ray.", "labeling.")):
             self.said = True
-            logging.getLogger(__name__).warning("Compiling kernels. This happens once per install, and can take a minute.")
+            logging.getLogger(__name__).warning(
+                "Compiling kernels. This happens once per install, and can take a minute."
+            )
 
     def on_end(self, ended: event.Event) -> None:
         pass

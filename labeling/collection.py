@@ -162,6 +162,8 @@ class Collection:
         lemmas = np.unique(self.text.lemmas[self.text.starts[document] : self.text.starts[document + 1]][:300])
         lemmas = lemmas[self.text.roles[lemmas] == grams.CONTENT]
         idf = np.log(1 + self.size / self.grams.frequency[lemmas])
-        vector = {lemma: value for lemma, value in zip(lemmas.tolist(), idf.tolist(), strict=True) if lemma not in ignored}
+        vector = {
+            lemma: value for lemma, value in zip(lemmas.tolist(), idf.tolist(), strict=True) if lemma not in ignored
+        }
         norm = sum(value**2 for value in vector.values()) ** 0.5
         return {lemma: value / norm for lemma, value in vector.items()}

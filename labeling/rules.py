@@ -173,7 +173,9 @@ def _rename(clusters: list[Draft], context: Context, wanted: Callable[[Draft], b
     return renamed
 
 
-def _best_label(cluster: Draft, taken: dict[Meaning, dict[int, Draft]], repeated: bool, context: Context) -> tuple[tuple[str, ...], str]:
+def _best_label(
+    cluster: Draft, taken: dict[Meaning, dict[int, Draft]], repeated: bool, context: Context
+) -> tuple[tuple[str, ...], str]:
     collection, profile = context.collection, context.profile(cluster)
     own = [profile.judge(collection.phrase(label)) for label in cluster.labels]
     if own and not own[0].holders and own[0].is_noun_phrase and not own[0].is_bare and not repeated:
@@ -194,7 +196,9 @@ def _best_label(cluster: Draft, taken: dict[Meaning, dict[int, Draft]], repeated
         if bound <= most:
             break
         candidate = profile.spell(handle)
-        if merit(candidate) > most and not (own and (candidate.is_bare or candidate.phrase.lemmas == own[0].phrase.lemmas)):
+        if merit(candidate) > most and not (
+            own and (candidate.is_bare or candidate.phrase.lemmas == own[0].phrase.lemmas)
+        ):
             best, most = candidate, merit(candidate)
     if best is None:
         return (), ""
@@ -243,7 +247,9 @@ def _distinct_phrases(labels: Sequence[str], context: Context) -> tuple[str, ...
 def _cased_like(old: str, new: str) -> str:
     """Start with a capital where the old name did, unless the word has a spelling of its own, as iPhone has."""
     first = new.split()[0]
-    return new[0].upper() + new[1:] if old[:1].isupper() and first.islower() and any(lexicon.look_up(first)[1:]) else new
+    return (
+        new[0].upper() + new[1:] if old[:1].isupper() and first.islower() and any(lexicon.look_up(first)[1:]) else new
+    )
 
 
 RULES: dict[str, Rule] = {

@@ -78,12 +78,16 @@ class Paper:
         if config.similarity == "sim3":
             u, v = self.profile(words_a, a), self.profile(words_b, b)
             norms = math.hypot(*u.values()) * math.hypot(*v.values())
-            return (sum(u[word] * v.get(word, 0) for word in u) / norms if norms else 0) >= config.cosine_threshold - 1e-9
+            return (
+                sum(u[word] * v.get(word, 0) for word in u) / norms if norms else 0
+            ) >= config.cosine_threshold - 1e-9
         return True
 
     def profile(self, words, documents):
         size = len(self.counts)
-        return {word: sum(self.counts[d][word] for d in documents) * math.log(size / (1 + self.df[word])) for word in words}
+        return {
+            word: sum(self.counts[d][word] for d in documents) * math.log(size / (1 + self.df[word])) for word in words
+        }
 
     def clusters(self, base, config):
         component = list(range(len(base)))
@@ -91,7 +95,9 @@ class Paper:
             if component[a] != component[b] and self.similar(base[a], base[b], config):
                 component = [component[a] if number == component[b] else number for number in component]
         return {
-            frozenset().union(*(documents for (_, documents), number in zip(base, component, strict=True) if number == own))
+            frozenset().union(
+                *(documents for (_, documents), number in zip(base, component, strict=True) if number == own)
+            )
             for own in set(component)
         }
 

@@ -58,7 +58,9 @@ def topical_texts(documents, topics, seed=0):
     rng = random.Random(seed)
 
     def words(count):
-        return ["".join(rng.choices("bcdfghklmnprtvz", k=3)) + rng.choice("aou") + rng.choice("kmpx") for _ in range(count)]
+        return [
+            "".join(rng.choices("bcdfghklmnprtvz", k=3)) + rng.choice("aou") + rng.choice("kmpx") for _ in range(count)
+        ]
 
     common, own = words(300), [words(12) for _ in range(topics)]
     labels = [rng.randrange(topics) for _ in range(documents)]

@@ -93,9 +93,13 @@ def assign(
     written = results.write_model(out, assigning.extended(model, result))
     steps.deliver(out, source, clustering, model.recipe.language, written)
     known = len(model.clusters)
-    for heading, part in (("earlier clusters", clustering.clusters[:known]), ("new topics", clustering.clusters[known:])):
+    for heading, part in (
+        ("earlier clusters", clustering.clusters[:known]),
+        ("new topics", clustering.clusters[known:]),
+    ):
         filled = sorted((one for one in part if one.documents), key=lambda one: -len(one.documents))
-        say(f"{len({document for one in filled for document in one.documents}):,} documents are in {len(filled):,} {heading}.")
+        documents = {document for one in filled for document in one.documents}
+        say(f"{len(documents):,} documents are in {len(filled):,} {heading}.")
         for one in filled[:_COUNTS_SHOWN]:
             say(f"{len(one.documents):>9,}  {one.id:<6} {one.name[:100]}")
         if filled[_COUNTS_SHOWN:]:

@@ -182,7 +182,9 @@ def _say_scores(figures: dict[str, dict[str, Any]]) -> None:
     for key, name in _ROWS.items():
         values = [one.get(key) for one in figures.values()]
         if any(value is not None for value in values):
-            rows.append([name, *("" if value is None else f"{value:,.{1 if key == 'clusters' else 3}f}" for value in values)])
+            rows.append(
+                [name, *("" if value is None else f"{value:,.{1 if key == 'clusters' else 3}f}" for value in values)]
+            )
     say_table(rows)
     if any(one["language"] != "english" for one in figures.values()):
         say("Only English has a lexicon. Here f1 asks only for no stop word at an edge, and f5 sees no synonyms.")

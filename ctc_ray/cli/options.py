@@ -23,4 +23,6 @@ Embeddings = Annotated[
 ]
 By = Annotated[str | None, Option("--by", metavar="COLUMN", help="Count each cluster's documents by this column.")]
 ClusterColumn = Annotated[str | None, Option("--cluster-column", metavar="COLUMN", help="[default: cluster or topic]")]
-Synonyms = Annotated[Path | None, Option("--synonyms", metavar="FILE", help="Equal words, comma-separated, a set a line.")]
+Synonyms = Annotated[
+    Path | None, Option("--synonyms", metavar="FILE", help="Equal words, comma-separated, a set a line.")
+]

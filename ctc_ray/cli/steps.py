@@ -57,13 +57,17 @@ def open_corpus(
     used = [f"text from {', '.join(corpus.fields)}"]
     used += [f"{sum(map(bool, corpus.labels)):,} labels from {columns.label}"] if corpus.labels else []
     used += [f"{len(set(corpus.groups)):,} groups from {columns.group}"] if corpus.groups else []
-    unused = [one for one in table if one not in (*columns.text, columns.id, columns.label, columns.group, columns.query)]
+    unused = [
+        one for one in table if one not in (*columns.text, columns.id, columns.label, columns.group, columns.query)
+    ]
     used += [f"not used: {', '.join(unused)[:200]}"] if unused else []
     say(f"Read {len(corpus):,} documents: {'; '.join(used)}.", stderr=True)
     return Source(name, table, columns, corpus, counted)
 
 
-def deliver(out: Path, source: Source, clustering: Clustering, language: str | None, written: list[str], **more: Any) -> None:
+def deliver(
+    out: Path, source: Source, clustering: Clustering, language: str | None, written: list[str], **more: Any
+) -> None:
     write_folder(out, source.name, clustering, source.corpus, source.table, language, written, source.by, **more)
 
 

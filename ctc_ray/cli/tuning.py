@@ -17,7 +17,9 @@ from ctc_ray.cli.terminal import say
 def tune(
     corpus: o.CorpusPath,
     out: o.Out,
-    address: Annotated[str | None, Option(help="Use Ray: local, auto, HOST:PORT or ray://…  [default: threads]")] = None,
+    address: Annotated[
+        str | None, Option(help="Use Ray: local, auto, HOST:PORT or ray://…  [default: threads]")
+    ] = None,
     workers: Annotated[int | None, Option(help="Threads or actors.  [default: one for each core]")] = None,
     preset: Annotated[str | None, Option(help="The paper's loop: ga200 or ga5000.")] = None,
     space: Annotated[str, Option(help="full, or paper for the paper's 19 parameters alone.")] = "full",

@@ -67,7 +67,9 @@ def extended(model: Result, assigned: Result) -> Result:
     clusters: list[NamedCluster] = [one._replace(rows=one.rows + len(model.corpus)) for one in assigned.clusters]
     for number, old in enumerate(model.clusters):
         new = clusters[number]
-        clusters[number] = new._replace(rows=np.append(old.rows, new.rows), strengths=np.append(old.strengths, new.strengths))
+        clusters[number] = new._replace(
+            rows=np.append(old.rows, new.rows), strengths=np.append(old.strengths, new.strengths)
+        )
     return Result(corpus, model.recipe, clusters, (), vectors)
 
 
@@ -86,7 +88,9 @@ def _joined(model: Result, corpus: Corpus, vectors: Array | None) -> tuple[Corpu
     if model.vectors is None:
         return both, None
     if vectors is None or vectors.shape[1] != model.vectors.shape[1]:
-        raise InputError(f"this model needs embeddings with {model.vectors.shape[1]} columns, of the kind it was fitted on")
+        raise InputError(
+            f"this model needs embeddings with {model.vectors.shape[1]} columns, of the kind it was fitted on"
+        )
     return both, np.concatenate([model.vectors, vectors])
 
 
@@ -98,7 +102,9 @@ def _nearest_clusters(
     rows, known = np.append(old, new), len(old)
     text = read_group(both, rows.tolist(), model.recipe.language or "english", both.query_of(group))
     wanted = [view for view, share in zip(VIEWS, config.view_mix, strict=True) if share]
-    views, story_likeness = build_views(text, np.arange(len(rows)), known, wanted, None if vectors is None else vectors[rows])
+    views, story_likeness = build_views(
+        text, np.arange(len(rows)), known, wanted, None if vectors is None else vectors[rows]
+    )
     neighbours = find_neighbours([views[view] if view in wanted else None for view in VIEWS], len(rows), _VOTERS, known)
     ranked = rank_neighbours(frozen(neighbours), np.array(config.view_mix, np.float32), _VOTERS)
     member_of = np.append(cluster, np.full(len(new), -1)).astype(np.int32)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ctc_ray.clustering.config import Config
 from ctc_ray.clustering.graph import Ranked
-from ctc_ray.index.nodes import Nodes
 from ctc_ray.index.neighbours import dot
+from ctc_ray.index.nodes import Nodes
 from ctc_ray.index.views import Vectors
 from labeling.arrays import Array, Lists, group_by, invert, kernel
 

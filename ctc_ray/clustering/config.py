@@ -24,10 +24,19 @@ class Config:
     # The tuning paper's 19 parameters, in the order of its chromosome.
     fields: tuple[str, ...] = declare((), "Fields that go into the trie; none means all", None, "EXT", when=_TRIE)
     body_share: float = declare(
-        1.0, "Leading share of the longest field that is kept", Number(0.0, 1.0, 0.1), "ω_txt", limits=_SHARE, when=_TRIE
+        1.0,
+        "Leading share of the longest field that is kept",
+        Number(0.0, 1.0, 0.1),
+        "ω_txt",
+        limits=_SHARE,
+        when=_TRIE,
     )
     expansion: str = declare(
-        "suffixes", "The phrases of a sentence", Choice(("suffixes", "n-grams", "half-grams", "range")), "EXP", when=_TRIE
+        "suffixes",
+        "The phrases of a sentence",
+        Choice(("suffixes", "n-grams", "half-grams", "range")),
+        "EXP",
+        when=_TRIE,
     )
     gram_length: int = declare(
         3, "Words in an n-gram; 0 keeps sentences whole", Number(0, 10), "n", when={"expansion": ("n-grams",)}
@@ -104,7 +113,9 @@ class Config:
 
     # Seeds.
     seeds: str = declare(
-        "cohesion", "How base clusters are scored; with none, documents start alone", Choice(("none", "cohesion", "paper"))
+        "cohesion",
+        "How base clusters are scored; with none, documents start alone",
+        Choice(("none", "cohesion", "paper")),
     )
     size_exponent: float = declare(1.1, "Weight of a phrase's documents", Number(0.2, 1.5), "a", when=_COHESION)
     length_exponent: float = declare(0.7, "Weight of its length", Number(0.0, 2.0), "b", when=_COHESION)
@@ -123,9 +134,13 @@ class Config:
     similarity_floor: float = declare(
         0.12, "Taken off every cosine, as a share of the usual nearest cosine", Number(0.0, 0.7), when=_REFINE
     )
-    hub_discount: float = declare(0.42, "Share of the two documents' usual cosine taken off", Number(0.0, 1.2), when=_REFINE)
+    hub_discount: float = declare(
+        0.42, "Share of the two documents' usual cosine taken off", Number(0.0, 1.2), when=_REFINE
+    )
     sharpness: float = declare(2.1, "Power to which the rest is raised", Number(0.2, 3.5), limits=(0, 8), when=_REFINE)
-    shared_weight: float = declare(0.45, "Power of the share of common neighbours", Number(0.0, 2.5), limits=(0, 8), when=_REFINE)
+    shared_weight: float = declare(
+        0.45, "Power of the share of common neighbours", Number(0.0, 2.5), limits=(0, 8), when=_REFINE
+    )
     evenness: float = declare(
         0.35, "At 1, every document's links weigh the same in sum", Number(0.0, 1.0), limits=_SHARE, when=_REFINE
     )
@@ -152,9 +167,15 @@ class Config:
         0.28, "Lowest cosine to a centroid, as a share of the usual nearest cosine", Number(0.0, 0.8), when=_ATTACH
     )
     focus: float = declare(0.2, "Emphasis on a centroid's own words", Number(0.0, 2.0), limits=(0, 8), when=_ATTACH)
-    loyalty: float = declare(0.35, "Power of the neighbours' vote for a centroid", Number(0.0, 1.5), limits=(0, 8), when=_ATTACH)
+    loyalty: float = declare(
+        0.35, "Power of the neighbours' vote for a centroid", Number(0.0, 1.5), limits=(0, 8), when=_ATTACH
+    )
     dense_share: float = declare(
-        0.5, "Share of embeddings, or else of topics, in that cosine", Number(0.0, 1.0, 0.1), limits=_SHARE, when=_ATTACH
+        0.5,
+        "Share of embeddings, or else of topics, in that cosine",
+        Number(0.0, 1.0, 0.1),
+        limits=_SHARE,
+        when=_ATTACH,
     )
     attach_rounds: int = declare(1, "Times that attachment is repeated", Number(1, 3), limits=(1, 20), when=_ATTACH)
 

@@ -75,7 +75,12 @@ NAMED = {
     ),
 }
 DEFAULT_WITH_EMBEDDINGS = Config(
-    letter_weight=0.0, phrase_weight=0.0, embedding_weight=0.75, similarity_floor=0.18, resolution=0.0004, story_boost=250.0
+    letter_weight=0.0,
+    phrase_weight=0.0,
+    embedding_weight=0.75,
+    similarity_floor=0.18,
+    resolution=0.0004,
+    story_boost=250.0,
 )
 
 

@@ -46,7 +46,10 @@ def _choose(stream: Stream, base: BaseClusters, parts: Lists, most: int) -> Arra
                 for word in stream.words[first:end]:
                     said_in[word] = cluster
         if not phrases:  # nothing but stop words
-            chosen[cluster, 0, 0], chosen[cluster, 0, 1] = base.position[best[0]], min(base.length[best[0]], _MAX_NAME_WORDS)
+            chosen[cluster, 0, 0], chosen[cluster, 0, 1] = (
+                base.position[best[0]],
+                min(base.length[best[0]], _MAX_NAME_WORDS),
+            )
     return chosen
 
 

@@ -30,7 +30,7 @@ def refine(graph: Graph, cluster: Array, resolution: float, cluster_resolution: 
 
 @kernel
 def _move(graph: Graph, cluster: Array, resolution: float) -> int:
-    """A node gains its links to a cluster, less resolution × the two masses. Its neighbours are then looked at again."""
+    """A node gains its links to a cluster, less resolution × the two masses. Its neighbours are then revisited."""
     nodes = len(cluster)
     mass, size = np.zeros(nodes), np.zeros(nodes, np.int32)
     for node in range(nodes):

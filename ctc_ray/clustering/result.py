@@ -83,7 +83,9 @@ def cluster_groups(
         else:
             named = _named_by_rules(group, found, recipe, cache, changes)
         for labels, documents, strengths, words in sorted(named, key=lambda one: -len(one[1])):
-            clusters.append(NamedCluster(f"c{len(clusters) + 1}", group.name, labels, group.rows[documents], strengths, words))
+            clusters.append(
+                NamedCluster(f"c{len(clusters) + 1}", group.name, labels, group.rows[documents], strengths, words)
+            )
     recipe = replace(recipe, language=groups[0].language, text=tuple(corpus.fields))
     return Result(corpus, recipe, clusters, changes, vectors if recipe.needs_embeddings else None)
 

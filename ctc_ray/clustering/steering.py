@@ -27,7 +27,9 @@ def find_about(count: int, index: GroupIndex, configs: Sequence[Config], cache: 
         sizes = np.sort(np.bincount(cluster))[::-1]
         found = int(sizes.cumsum().searchsorted(_COVERED * len(cluster))) + 1
         real = min(found, int((sizes > 1).sum()))  # past some resolution, clusters only fall apart
-        tried.append((abs(np.log((real + 0.5) / (count + 0.5))) + (real < count) * 0.1 + (found - real) / len(cluster), cluster))
+        tried.append(
+            (abs(np.log((real + 0.5) / (count + 0.5))) + (real < count) * 0.1 + (found - real) / len(cluster), cluster)
+        )
         if found == count:
             break
         low, high = (middle, high) if found < count else (low, middle)

@@ -15,7 +15,6 @@ from labeling.language.tokens import Tokens, fingerprints, tokenise
 from labeling.language.words import detect_language, stem_keys, vocabulary
 
 
-
 class Layout(NamedTuple):
     fields: tuple[str, ...]
     body: str | None  # the longest field on average, when there are several
@@ -69,7 +68,9 @@ class Group:
     index: GroupIndex
 
 
-def index_corpus(corpus: Corpus, needs: Needs, language: str | None = None, vectors: Array | None = None) -> list[Group]:
+def index_corpus(
+    corpus: Corpus, needs: Needs, language: str | None = None, vectors: Array | None = None
+) -> list[Group]:
     texts = corpus.texts()
     prints = fingerprints(texts)
     language = language or detect_language(texts, prints)
@@ -96,5 +97,3 @@ def read_group(corpus: Corpus, rows: list[int], language: str, query: str) -> Te
     words.is_stop[query_words] = True
     stream = build_stream(tokens.spans, words.word_of_form[tokens.forms], words.is_stop, len(columns))
     return Text(tokens, frozen(stream), query_words)
-
-

@@ -88,7 +88,9 @@ def _postings(vectors: Vectors, known: int) -> Vectors:
 
 
 @kernel
-def _nearest_sparse(vectors: Vectors, postings: Vectors, budget: int, nearest: Array, closeness: Array, first: int, end: int) -> None:
+def _nearest_sparse(
+    vectors: Vectors, postings: Vectors, budget: int, nearest: Array, closeness: Array, first: int, end: int
+) -> None:
     """Each row spends `budget` visits on its terms, heaviest first; long posting lists are cut."""
     scores = np.zeros(len(nearest), np.float32)
     touched = np.empty(len(nearest) + 1, np.int32)

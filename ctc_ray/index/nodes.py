@@ -51,7 +51,9 @@ def build_nodes(text: Text, fingerprints: Array, wanted: Collection[str], vector
     return frozen(Nodes(node_of, weight, views["words"], topics, embeddings, neighbours, story_likeness))
 
 
-def build_views(text: Text, documents: Array, known: int, wanted: Collection[str], vectors: Array | None) -> tuple[dict[str, Any], float]:
+def build_views(
+    text: Text, documents: Array, known: int, wanted: Collection[str], vectors: Array | None
+) -> tuple[dict[str, Any], float]:
     """The words view and the wanted ones. Weights, topics and centring are learnt from the first `known` documents."""
     words = word_terms(text.stream, documents)
     idf, frequency = rarity(words, known)

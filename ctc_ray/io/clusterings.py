@@ -140,7 +140,9 @@ def _carrot2_xml(path: Path) -> Loaded:
 def _from_table(table: Table, path: Path, asked: str | None) -> Loaded:
     if find(table, "Count") and find(table, "Representation") and not find(table, "Document"):
         raise InputError(f"{path} is BERTopic's topic table, which lists no members; save get_document_info(docs)")
-    column = require(table, asked) if asked else next(filter(None, (find(table, name) for name in _CLUSTER_COLUMNS)), None)
+    column = (
+        require(table, asked) if asked else next(filter(None, (find(table, name) for name in _CLUSTER_COLUMNS)), None)
+    )
     if column is None:
         raise InputError(f"{path} has no column named cluster or topic; name it with --cluster-column")
     id_column, group_column = find(table, "id"), find(table, "group") if find(table, "query") else None
@@ -159,7 +161,9 @@ def _from_table(table: Table, path: Path, asked: str | None) -> Loaded:
         if names
         else cluster
         for members in rows.values()
-        for cluster in Clustering.from_assignments([assigned[row] for row in members], [ids[row] for row in members]).clusters
+        for cluster in Clustering.from_assignments(
+            [assigned[row] for row in members], [ids[row] for row in members]
+        ).clusters
     ]
     described = [column, *filter(None, naming)]
     if find(table, "Representation"):  # each further representation model adds a column of its own

@@ -62,7 +62,9 @@ def resolve(table: Table, asked: Columns, ignored: Collection[str] = ()) -> Colu
     # In a helpdesk export these names mean a team and the customer's text.
     paired = bool(found.group and fits)
     found = replace(
-        found, group=found.group if asked.group or paired else None, query=found.query if asked.query or paired else None
+        found,
+        group=found.group if asked.group or paired else None,
+        query=found.query if asked.query or paired else None,
     )
     if found.label in text:
         raise InputError(f"{found.label!r} cannot be both text and the label")
@@ -174,5 +176,7 @@ def _ids(cells: list[Any], column: str) -> list[str]:
         raise InputError(f"document {ids.index('') + 1} has no {column!r}; fill it in, or rename that column")
     if len(set(ids)) < len(ids):
         repeated, count = Counter(ids).most_common(1)[0]
-        raise InputError(f"the id {repeated!r} is used {count} times; make ids distinct, or rename the column {column!r}")
+        raise InputError(
+            f"the id {repeated!r} is used {count} times; make ids distinct, or rename the column {column!r}"
+        )
     return ids

@@ -43,7 +43,13 @@ def as_corpus(
 
 
 def _listed(column: Any) -> list[Any]:
-    return column.to_list() if hasattr(column, "to_list") else column.tolist() if hasattr(column, "tolist") else list(column)
+    return (
+        column.to_list()
+        if hasattr(column, "to_list")
+        else column.tolist()
+        if hasattr(column, "tolist")
+        else list(column)
+    )
 
 
 def _table(texts: Any, rows: list[Any] | None) -> Table:
@@ -52,7 +58,9 @@ def _table(texts: Any, rows: list[Any] | None) -> Table:
         if len(set(map(len, table.values()))) > 1:
             raise InputError("the columns of the table differ in length")
         return table
-    records = [row if isinstance(row, Mapping) else {f"text{at or ''}": cell for at, cell in enumerate(row)} for row in rows]
+    records = [
+        row if isinstance(row, Mapping) else {f"text{at or ''}": cell for at, cell in enumerate(row)} for row in rows
+    ]
     return from_records(map(dict, records), "texts")
 
 

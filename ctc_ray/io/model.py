@@ -46,7 +46,9 @@ def load_model(folder: Path) -> Result:
     if not (folder / MODEL).is_file():
         raise InputError(f"{folder} has no {MODEL}; give a folder that tune, cluster or assign wrote")
     stored = parse_json(read_bytes(folder / MODEL).decode(errors="replace"), folder / MODEL)
-    edited = Clustering.from_dict(read_object(folder / "clusters.json")) if (folder / "clusters.json").exists() else None
+    edited = (
+        Clustering.from_dict(read_object(folder / "clusters.json")) if (folder / "clusters.json").exists() else None
+    )
     names = {cluster.id: cluster.labels for cluster in edited.clusters if cluster.labels} if edited else {}
     try:
         check_format(stored, str(folder / MODEL))

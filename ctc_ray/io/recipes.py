@@ -38,7 +38,9 @@ def embeddings_for(recipe: Recipe, given: S | None) -> S | None:
             log.warning("This configuration gives embeddings no weight, so they are not used.")
         return None
     if given is None:
-        source = "FILE.npy, with vectors of the same kind" if recipe.embeddings in (None, OWN_VECTORS) else recipe.embeddings
+        source = (
+            "FILE.npy, with vectors of the same kind" if recipe.embeddings in (None, OWN_VECTORS) else recipe.embeddings
+        )
         raise InputError(f"this configuration needs embeddings; pass --embeddings {source}")
     models = {Path(name).name for name in (recipe.embeddings or OWN_VECTORS, identity(given))} - {OWN_VECTORS}
     if len(models) > 1:

@@ -68,7 +68,9 @@ def by_column(table: Table, name: str) -> list[str]:
             raise InputError(f"{value!r} in {found!r} is not a date such as 2024-03-31")
     values = [value[:width] or "(blank)" for value in values]
     if len(set(values)) > MAX_BY_VALUES:
-        raise InputError(f"{name!r} has {len(set(values)):,} values, and --by takes {MAX_BY_VALUES:,}; try {name}:month")
+        raise InputError(
+            f"{name!r} has {len(set(values)):,} values, and --by takes {MAX_BY_VALUES:,}; try {name}:month"
+        )
     return values
 
 
@@ -80,11 +82,15 @@ def write_model(folder: Path, model: Result) -> list[str]:
 
 def write_search(folder: Path, summary: dict[str, Any], history: list[dict[str, Any]]) -> list[str]:
     write_json(folder / "summary.json", summary, indent=2)
-    write_csv(folder / "history.csv", list(history[0]) if history else ["evaluation"], (list(row.values()) for row in history))
+    write_csv(
+        folder / "history.csv", list(history[0]) if history else ["evaluation"], (list(row.values()) for row in history)
+    )
     return ["summary.json", "history.csv", CHECKPOINT]
 
 
-def write_clustering(folder: Path, clustering: Clustering, corpus: Corpus, table: Table, by: list[str] | None) -> list[str]:
+def write_clustering(
+    folder: Path, clustering: Clustering, corpus: Corpus, table: Table, by: list[str] | None
+) -> list[str]:
     """`table` holds the user's rows, in the corpus's order."""
     write_json(folder / "clusters.json", clustering.to_dict(), indent=1 if len(corpus) < 200_000 else None)
     write_csv(folder / "clusters.csv", *cluster_rows(clustering, corpus, by))
@@ -94,12 +100,17 @@ def write_clustering(folder: Path, clustering: Clustering, corpus: Corpus, table
     rows = zip(zip(*own.values(), strict=True), document_rows(clustering, corpus), strict=True)
     write_csv(folder / "documents.csv", [*header, *ADDED_COLUMNS], (cells + added for cells, added in rows))
     if clustering.changes:
-        changes = [(one.group, one.rule, " | ".join(one.before), " | ".join(one.after), one.reason) for one in clustering.changes]
+        changes = [
+            (one.group, one.rule, " | ".join(one.before), " | ".join(one.after), one.reason)
+            for one in clustering.changes
+        ]
         write_csv(folder / "changes.csv", ["group", "rule", "before", "after", "reason"], changes)
     return ["clusters.json", "clusters.csv", "documents.csv", *["changes.csv"] * bool(clustering.changes)]
 
 
-def cluster_rows(clustering: Clustering, corpus: Corpus, by: list[str] | None = None) -> tuple[list[str], list[list[Any]]]:
+def cluster_rows(
+    clustering: Clustering, corpus: Corpus, by: list[str] | None = None
+) -> tuple[list[str], list[list[Any]]]:
     row_of, texts = {document: row for row, document in enumerate(corpus.document_ids())}, corpus.texts()
     members = [[row_of[document] for document in cluster.documents] for cluster in clustering.clusters]
     phrases = longest_shared_phrases([[texts[row] for row in rows] for rows in members])

@@ -58,7 +58,9 @@ def _json(path: Path, encoding: str | None) -> Table:
     stored = parse_json(text, path)
     if isinstance(stored, dict):
         lists = [value for value in stored.values() if isinstance(value, list)]
-        if lists and all(len(one) == len(lists[0]) and not any(isinstance(cell, dict) for cell in one) for one in lists):
+        if lists and all(
+            len(one) == len(lists[0]) and not any(isinstance(cell, dict) for cell in one) for one in lists
+        ):
             return {name: value for name, value in stored.items() if isinstance(value, list)}
         if stored and all(isinstance(value, dict) for value in stored.values()):
             raise InputError(f'{path} is keyed by column or id; save it as a list of objects (orient="records")')

@@ -98,7 +98,10 @@ def _progress(fitness: Sequence[float | None]) -> dict[str, list[tuple[int, floa
     best = points[:1]
     for point in points:
         best += [point] * (point[1] > best[-1][1])
-    return {"all": points[:: len(points) // _MAX_POINTS + 1], "best": best + [(len(fitness), one[1]) for one in best[-1:]]}
+    return {
+        "all": points[:: len(points) // _MAX_POINTS + 1],
+        "best": best + [(len(fitness), one[1]) for one in best[-1:]],
+    }
 
 
 def _confusions(clusters: Sequence[Cluster], corpus: Corpus, row_of: dict[str, int]) -> dict[str, Any]:
@@ -115,7 +118,11 @@ def _confusions(clusters: Sequence[Cluster], corpus: Corpus, row_of: dict[str, i
     split = [(name, [(clusters[at].name, n) for at, n in parts.most_common()]) for (_, name), parts in of_class.items()]
 
     def worst(rows: list[tuple[str, list[tuple[str, int]]]]) -> list[tuple[str, list[tuple[str, int]]]]:
-        notable = [(name, parts) for name, parts in rows if parts[1:] and sum(n for _, n in parts[1:]) >= _NOTABLE * parts[0][1]]
+        notable = [
+            (name, parts)
+            for name, parts in rows
+            if parts[1:] and sum(n for _, n in parts[1:]) >= _NOTABLE * parts[0][1]
+        ]
         return sorted(notable, key=lambda row: -sum(count for _, count in row[1][1:]))
 
     return {"split": worst(split), "mixed": worst(mixed), "most_classes": MAX_CLASSES}

@@ -58,7 +58,9 @@ class Checkpoint:
         for name in changed:
             if name in ("corpus", "embeddings"):
                 raise InputError(f"cannot resume: the {name} changed since the run was saved")
-            raise InputError(f"cannot resume: {name} was {stored['run'].get(name)!r}, and is now {self.identity[name]!r}")
+            raise InputError(
+                f"cannot resume: {name} was {stored['run'].get(name)!r}, and is now {self.identity[name]!r}"
+            )
 
     def save(self, only_if_due: bool = False) -> None:
         started = monotonic()

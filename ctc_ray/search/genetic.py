@@ -118,7 +118,9 @@ def differential(ranked: Sequence[Genome], count: int, genes: Sequence[Gene], ra
         for gene, own, led, more, less in zip(genes, parent, leader, plus, minus, strict=True):
             if isinstance(gene, Number):
                 here = gene.place(own)
-                child.append(gene.at(here + pull * (gene.place(led) - here) + push * (gene.place(more) - gene.place(less))))
+                child.append(
+                    gene.at(here + pull * (gene.place(led) - here) + push * (gene.place(more) - gene.place(less)))
+                )
             else:
                 child.append(random.choice((own, own, own, led, more)))
         children.append(tuple(child))

@@ -47,7 +47,11 @@ def split_labels(corpus: Corpus, groups: Sequence[Group], seed: int, share: floa
     labels_of = [[corpus.labels[row] for row in group.rows.tolist()] for group in groups]
     # Copies of a text are in no fixed order, so their labels decide it.
     chosen = [
-        (group, labels, sorted((at for at, label in enumerate(labels) if label), key=lambda at: (prints[at], labels[at])))
+        (
+            group,
+            labels,
+            sorted((at for at, label in enumerate(labels) if label), key=lambda at: (prints[at], labels[at])),
+        )
         for group, labels in zip(groups, labels_of, strict=True)
         if any(labels)
         for prints in [group.fingerprints.tolist()]
@@ -55,7 +59,12 @@ def split_labels(corpus: Corpus, groups: Sequence[Group], seed: int, share: floa
     rates = [_labelling_rate(group, documents) for group, _, documents in chosen]
     numbers: dict[object, int] = {}
     units = [
-        np.array([numbers.setdefault((group.name, key), len(numbers)) for key in _units(group, labels, documents, rate, len(chosen))])
+        np.array(
+            [
+                numbers.setdefault((group.name, key), len(numbers))
+                for key in _units(group, labels, documents, rate, len(chosen))
+            ]
+        )
         for (group, labels, documents), rate in zip(chosen, rates, strict=True)
     ]
     held = _hold_out(np.bincount(np.concatenate(units)), share, Random(seed))
@@ -73,7 +82,11 @@ def _units(group: Group, labels: Sequence[Label], documents: list[int], rate: fl
     if groups >= _FEWEST_GROUPS:
         return [None] * len(documents)
     sizes = Counter(labels[document] for document in documents)
-    stories = {label for label, size in sizes.items() if size <= max(_SMALL_STORY * rate, 2) or size * 50 < len(documents) * rate**4}
+    stories = {
+        label
+        for label, size in sizes.items()
+        if size <= max(_SMALL_STORY * rate, 2) or size * 50 < len(documents) * rate**4
+    }
     prints = group.fingerprints.tolist()
     return [labels[document] if labels[document] in stories else prints[document] for document in documents]
 

@@ -132,7 +132,9 @@ class RayPool:
 
     def _straggling(self) -> list[Genome]:
         for actor in self._actors:
-            if self._overdue(actor) > _STRAGGLER_SECONDS or (actor.batches and actor.seconds_each is None and self._usual_seconds):
+            if self._overdue(actor) > _STRAGGLER_SECONDS or (
+                actor.batches and actor.seconds_each is None and self._usual_seconds
+            ):
                 for batch in actor.batches:
                     if not batch.reissued:
                         batch.reissued = True

@@ -136,7 +136,9 @@ class GeneticSearcher(Searcher):
         if trial_id in self._running:
             value = None if error or not result else result.get(self._metric or "_metric")
             failed = value is None or math.isnan(value)
-            self._known[self._running.pop(trial_id)] = -math.inf if failed else float(value or 0) * (1 if self._mode == "max" else -1)
+            self._known[self._running.pop(trial_id)] = (
+                -math.inf if failed else float(value or 0) * (1 if self._mode == "max" else -1)
+            )
 
     def save(self, checkpoint_path: str) -> None:
         """As JSON: the results so far, from which `restore` replays the search."""
@@ -176,7 +178,9 @@ def tune_problem(
     evaluator = Evaluator([(one.group.index, one.tuning) for one in split if one.tuning], space, settings.objective)
 
     def genome(values: dict[str, Any]) -> Genome:
-        return tuple(gene.at(values[name]) if isinstance(gene, Subset) else values[name] for name, gene in space.genes.items())
+        return tuple(
+            gene.at(values[name]) if isinstance(gene, Subset) else values[name] for name, gene in space.genes.items()
+        )
 
     def objective(values: dict[str, Any]) -> dict[str, float]:
         return {"fitness": evaluator.evaluate([genome(values)])[0]}

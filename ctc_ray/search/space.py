@@ -90,6 +90,10 @@ def make_space(name: str, fields: Sequence[str], has_embeddings: bool = False) -
         "overlap_threshold": Number(0.3, 1.0, 0.01),
     }
     del genes["refine"]
-    variants = [base, replace(base, seeds="none", attach="none", neighbours=8), replace(base, letter_weight=0.75, topic_weight=0.5)]
+    variants = [
+        base,
+        replace(base, seeds="none", attach="none", neighbours=8),
+        replace(base, letter_weight=0.75, topic_weight=0.5),
+    ]
     starts = [replace(variant, resolution=resolution) for variant in variants for resolution in _START_RESOLUTIONS]
     return Space(genes, base, Needs(True, frozenset(VIEWS if has_embeddings else VIEWS[:-1])), starts)

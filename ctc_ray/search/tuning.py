@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from threading import Event
@@ -88,7 +88,10 @@ def tune_corpus(corpus: Corpus, options: Options, vectors: Array | None, run: Ru
     history = [one for one in search.history.values() if np.isfinite(one.fitness)]
     default = named("default", vectors is not None)
     if not history:
-        recipe, origin = Recipe.of(space.base if options.space == "paper" else default), "untuned: nothing was evaluated"
+        recipe, origin = (
+            Recipe.of(space.base if options.space == "paper" else default),
+            "untuned: nothing was evaluated",
+        )
     elif options.space == "full" and options.objective == "bcubed":
         recipe, origin = choose_winner(history, space, split, default, evaluator.cache)
     else:
@@ -180,7 +183,10 @@ def _scores(
     written, default = validation.clusters_by_group(result, split), named("default", vectors is not None)
     indexes = [one.group.index for one in split]
     if options.space == "paper":
-        index_of = {one.name: one.index for one in index_corpus(result.corpus, needs([default]), result.recipe.language, vectors)}
+        index_of = {
+            one.name: one.index
+            for one in index_corpus(result.corpus, needs([default]), result.recipe.language, vectors)
+        }
         indexes = [index_of[one.group.name] for one in split]
     defaults = [find_clusters(index, [default], evaluator.cache).clusters for index in indexes]
     held_out = validation.validate(written, defaults, split)

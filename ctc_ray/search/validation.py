@@ -34,7 +34,9 @@ def clusters_by_group(result: Result, split: Sequence[GroupLabels]) -> list[List
 
 
 def tuning_score(clusters: Sequence[Lists], split: Sequence[GroupLabels], objective: str) -> float:
-    return fmean(one.tuning.objective(found, objective) for found, one in zip(clusters, split, strict=True) if one.tuning)
+    return fmean(
+        one.tuning.objective(found, objective) for found, one in zip(clusters, split, strict=True) if one.tuning
+    )
 
 
 def validate(winner: Sequence[Lists], default: Sequence[Lists], split: Sequence[GroupLabels]) -> dict[str, Any] | None:

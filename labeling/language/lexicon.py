@@ -38,7 +38,9 @@ def _base(word: str, word_class: int, table: str, endings: tuple[tuple[str, str]
     bases = [word, _facts()[table].get(word, word)]
     if len(word) > 3 and not word.endswith("ss"):
         bases += [word.removesuffix(ending) + rest for ending, rest in endings if word.endswith(ending)]
-    return max(((_count(base, word_class), base) for base in set(bases)), key=lambda pair: (pair[0], -len(pair[1]), pair))
+    return max(
+        ((_count(base, word_class), base) for base in set(bases)), key=lambda pair: (pair[0], -len(pair[1]), pair)
+    )
 
 
 @lru_cache(maxsize=200_000)

@@ -62,7 +62,9 @@ def test_sparse_neighbours_are_the_true_nearest():
 
 def test_dense_neighbours_stay_accurate_past_the_exact_limit():
     rng = np.random.default_rng(0)
-    vectors = quantise(unit_rows(rng.normal(size=(200, 16))[rng.integers(200, size=24_000)] + rng.normal(0, 0.4, (24_000, 16))))
+    vectors = quantise(
+        unit_rows(rng.normal(size=(200, 16))[rng.integers(200, size=24_000)] + rng.normal(0, 0.4, (24_000, 16)))
+    )
     true = -np.sort(-vectors[:300] @ vectors.T)[:, 1:6]
     assert np.isclose(nearest(frozen(vectors), 5)[1][:300], true).mean() > 0.95
 
@@ -103,8 +105,22 @@ def test_identical_documents_are_one_named_cluster(text):
 @pytest.mark.parametrize(
     "texts",
     [
-        ["北京今天的天气很好", "北京明天的天气不好", "北京的天气预报", "足球比赛开始了", "昨天的足球比赛很精彩", "足球比赛结束"],
-        ["東京の天気は晴れです", "東京の天気予報", "明日の東京の天気", "野球の試合が始まる", "野球の試合を見た", "昨日の野球の試合"],
+        [
+            "北京今天的天气很好",
+            "北京明天的天气不好",
+            "北京的天气预报",
+            "足球比赛开始了",
+            "昨天的足球比赛很精彩",
+            "足球比赛结束",
+        ],
+        [
+            "東京の天気は晴れです",
+            "東京の天気予報",
+            "明日の東京の天気",
+            "野球の試合が始まる",
+            "野球の試合を見た",
+            "昨日の野球の試合",
+        ],
         ["🍕🍕 yum", "🍕 lunch", "more 🍕", "⚽ goal", "⚽ match", "late ⚽"],
         ["İSTANBUL ve", "istanbul bir", "İstanbul bu", "ISPARTA için", "ısparta ile", "Isparta çok"],
         ["café", unicodedata.normalize("NFD", "Café"), "CAFÉ", "<b>thé</b>", "th&eacute;", "Thé"],

@@ -23,7 +23,10 @@ def cluster(corpus, config, language="none"):
     found = find_clusters(group.index, [config], Cache())
     base, spellings, forms = found.base, group.tokens.spellings, group.tokens.forms
     labelled = {
-        tuple(spellings[form] for form in forms[first : first + length]): (frozenset(group.rows[base.sets.row(members)].tolist()), score)
+        tuple(spellings[form] for form in forms[first : first + length]): (
+            frozenset(group.rows[base.sets.row(members)].tolist()),
+            score,
+        )
         for first, length, score, members in zip(base.position, base.length, base.score, base.document_set, strict=True)
     }
     assert len(labelled) == len(base.position)
@@ -58,14 +61,27 @@ def test_base_clusters_equal_the_authors(name, expansion):
 @pytest.mark.parametrize("seed", range(400))
 def test_every_stage_equals_brute_force(seed):
     rng = random.Random(seed)
-    words, stop_words = ["the", "of", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8"][: rng.randint(3, 10)], {"the", "of"}
+    words, stop_words = (
+        ["the", "of", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8"][: rng.randint(3, 10)],
+        {"the", "of"},
+    )
     stock = [tuple(rng.choices(words, k=rng.randint(1, 9))) for _ in range(6)]
 
     def sentences(count):
-        return [rng.choice(stock)[rng.randint(0, 1) * -3 :] if rng.random() < 0.5 else tuple(rng.choices(words, k=rng.randint(1, 6))) for _ in range(count)]
+        return [
+            rng.choice(stock)[rng.randint(0, 1) * -3 :]
+            if rng.random() < 0.5
+            else tuple(rng.choices(words, k=rng.randint(1, 6)))
+            for _ in range(count)
+        ]
 
-    documents = [[sentences(rng.randint(0, 1)), sentences(rng.randint(2, 4))] for _ in range(rng.randint(4, 40 if seed % 10 == 0 else 12))]
-    corpus = Corpus({name: [". ".join(map(" ".join, one[at])) for one in documents] for at, name in enumerate(("title", "body"))})
+    documents = [
+        [sentences(rng.randint(0, 1)), sentences(rng.randint(2, 4))]
+        for _ in range(rng.randint(4, 40 if seed % 10 == 0 else 12))
+    ]
+    corpus = Corpus(
+        {name: [". ".join(map(" ".join, one[at])) for one in documents] for at, name in enumerate(("title", "body"))}
+    )
     space = make_space("paper", ["title", "body"])
     config = replace(
         space.config(tuple(gene.sample(rng) for gene in space.genes.values())),
@@ -102,7 +118,16 @@ def test_the_top_cut_of_a_large_trie_keeps_the_best_scores(order):
 
 
 def test_stc_gives_overlapping_clusters_with_phrases_as_spelled():
-    texts = ["The new iPhone case", "An iPhone case from NASA", "NASA rocket launch", "The NASA rocket", "Soup", "Tea", "Ice", "Figs"]
+    texts = [
+        "The new iPhone case",
+        "An iPhone case from NASA",
+        "NASA rocket launch",
+        "The NASA rocket",
+        "Soup",
+        "Tea",
+        "Ice",
+        "Figs",
+    ]
     model = CompactTrieClustering("stc").fit(texts)
     members = {name: set(model.memberships_[:, [at]].nonzero()[0]) for at, name in enumerate(model.names_)}
     assert members == {"iPhone case": {0, 1}, "NASA rocket": {1, 2, 3}}

@@ -45,7 +45,8 @@ def test_a_thin_sample_does_not_reward_splitting():
     alone, samples = lists_of([]), [rng.sample(range(len(labels)), 100) for _ in range(20)]
     true = labelled(labels, range(len(labels))).bcubed(alone).mean()
     plain, corrected = (
-        fmean(labelled(labels, rows, rate=rate).bcubed(alone).mean() for rows in samples) for rate in (1, 100 / len(labels))
+        fmean(labelled(labels, rows, rate=rate).bcubed(alone).mean() for rows in samples)
+        for rate in (1, 100 / len(labels))
     )
     assert plain > true + 0.35
     assert corrected == pytest.approx(true, abs=0.08)

@@ -13,7 +13,9 @@ from pathlib import Path
 import psutil
 
 RAY = str(Path(sys.executable).with_name("ray"))
-ISOLATED = bool(shutil.which("ip") and shutil.which("nsenter")) and not subprocess.call(["unshare", "--net", "--mount", "true"])
+ISOLATED = bool(shutil.which("ip") and shutil.which("nsenter")) and not subprocess.call(
+    ["unshare", "--net", "--mount", "true"]
+)
 
 
 def wait_for(condition, seconds=240):
@@ -54,7 +56,13 @@ class Machines:
         return ["nsenter", "--net", "--mount", f"--target={self.holders[machine].pid}"] if ISOLATED else []
 
     def start(self, machine, *command, environment=None, **options):
-        process = psutil.Popen([*self.on(machine), *map(str, command)], env=self.environment | (environment or {}), cwd="/", text=True, **options)
+        process = psutil.Popen(
+            [*self.on(machine), *map(str, command)],
+            env=self.environment | (environment or {}),
+            cwd="/",
+            text=True,
+            **options,
+        )
         self.started.append(process)
         return process
 
@@ -64,13 +72,27 @@ class Machines:
             self._wire(machine, hidden)
         role = [f"--address={self.address}", "--num-cpus=1", f"--dashboard-agent-listen-port={free_port()}"]
         if not machine:
-            role = ["--head", "--num-cpus=0", f"--port={self.ports['gcs']}", f"--dashboard-port={self.ports['dashboard']}"]
+            role = [
+                "--head",
+                "--num-cpus=0",
+                f"--port={self.ports['gcs']}",
+                f"--dashboard-port={self.ports['dashboard']}",
+            ]
             role.append(f"--ray-client-server-port={self.ports['client']}")
         log = self.folder / f"machine{machine}.log"
         common = ["--block", f"--node-ip-address={self.ip(machine)}", "--object-store-memory=200000000"]
         common += ["--min-worker-port=0", "--max-worker-port=0"]
         with log.open("w") as output:
-            self.nodes[machine] = self.start(machine, RAY, "start", *role, *common, stdout=output, stderr=output, environment={"PYTHONUNBUFFERED": "1"})
+            self.nodes[machine] = self.start(
+                machine,
+                RAY,
+                "start",
+                *role,
+                *common,
+                stdout=output,
+                stderr=output,
+                environment={"PYTHONUNBUFFERED": "1"},
+            )
         wait_for(lambda: "Ray runtime started" in log.read_text() or self.nodes[machine].poll() is not None)
         assert self.nodes[machine].poll() is None, log.read_text()
         return machine
@@ -82,7 +104,10 @@ class Machines:
         link = "wire" if machine else "hub"
         on_head = ["ip link add hub type bridge"]
         if machine:
-            on_head = [f"ip link add to{machine} type veth peer name wire netns {holder.pid}", f"ip link set to{machine} master hub up"]
+            on_head = [
+                f"ip link add to{machine} type veth peer name wire netns {holder.pid}",
+                f"ip link set to{machine} master hub up",
+            ]
         own = ["ip link set lo up", f"ip address add {self.ip(machine)}/24 dev {link}", f"ip link set {link} up"]
         for place, commands in ((0, on_head), (machine, own)):
             for command in commands:

@@ -26,7 +26,19 @@ def cluster():
 
 
 def tune(machines, address, out, *more):
-    return [sys.executable, "-m", "ctc_ray", "tune", machines.corpus, *SEARCH, "--address", address, "--out", out, *more]
+    return [
+        sys.executable,
+        "-m",
+        "ctc_ray",
+        "tune",
+        machines.corpus,
+        *SEARCH,
+        "--address",
+        address,
+        "--out",
+        out,
+        *more,
+    ]
 
 
 def assert_undisturbed(out, evaluations):

@@ -78,7 +78,9 @@ def test_the_searcher_runs_under_tune_and_survives_failed_trials(private_ray, tm
     results = tune.Tuner(
         objective,
         param_space={"x": tune.uniform(0, 10), "kind": tune.choice(["fine", "broken"])},
-        tune_config=tune.TuneConfig("min", "loss", searcher, num_samples=-1, max_concurrent_trials=2, reuse_actors=True),
+        tune_config=tune.TuneConfig(
+            "min", "loss", searcher, num_samples=-1, max_concurrent_trials=2, reuse_actors=True
+        ),
         run_config=tune.RunConfig(storage_path=str(tmp_path), verbose=0),
     ).fit()
     assert len(results) >= 6 and 0 < results.num_errors < len(results)
@@ -121,26 +123,51 @@ def test_our_problem_runs_under_another_searcher(space):
     from ray.tune.search.optuna import OptunaSearch
 
     problem = ctc_ray.tune_problem(TEXTS, LABELS, space=space)
-    best = max(drive(OptunaSearch(problem.param_space, "fitness", "max", seed=0), problem.objective, 15), key=lambda values: problem.objective(values)["fitness"])
+    best = max(
+        drive(OptunaSearch(problem.param_space, "fitness", "max", seed=0), problem.objective, 15),
+        key=lambda values: problem.objective(values)["fitness"],
+    )
     model = ctc_ray.CompactTrieClustering(problem.config(best)).fit(TEXTS)
     from ctc_ray.io.frames import as_corpus
     from ctc_ray.measures.quality import cluster_quality
 
-    assert cluster_quality(model.clustering(), as_corpus(TEXTS, LABELS))["bcubed_f"] == pytest.approx(problem.objective(best)["fitness"])
+    assert cluster_quality(model.clustering(), as_corpus(TEXTS, LABELS))["bcubed_f"] == pytest.approx(
+        problem.objective(best)["fitness"]
+    )
 
 
 def test_private_rays_are_closed_quiet_and_independent(tmp_path):
     home = tmp_path / "home"
     home.mkdir()
     (home / "ray_bootstrap_config.yaml").write_text("{}")  # so that no head could probe, even if this test fails
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")} | {"HOME": str(home)}
-    command = [sys.executable, "-m", "ctc_ray", "tune", EXAMPLE, "--address", "local", "--max-evaluations", "3000", "--out"]
-    runs = [psutil.Popen([*command, tmp_path / name], env=environment, stderr=subprocess.PIPE, text=True) for name in "ab"]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")} | {
+        "HOME": str(home)
+    }
+    command = [
+        sys.executable,
+        "-m",
+        "ctc_ray",
+        "tune",
+        EXAMPLE,
+        "--address",
+        "local",
+        "--max-evaluations",
+        "3000",
+        "--out",
+    ]
+    runs = [
+        psutil.Popen([*command, tmp_path / name], env=environment, stderr=subprocess.PIPE, text=True) for name in "ab"
+    ]
     next(line for line in runs[0].stderr if line.startswith("generation"))
     runs[0].suspend()
     try:
         processes = runs[0].children(recursive=True)
-        listeners = [one.laddr.ip for process in [runs[0], *processes] for one in process.net_connections() if one.status == "LISTEN"]
+        listeners = [
+            one.laddr.ip
+            for process in [runs[0], *processes]
+            for one in process.net_connections()
+            if one.status == "LISTEN"
+        ]
         homes = {Path(process.environ()["HOME"]) for process in processes if "HOME" in process.environ()}
         has_marker = [(one / "ray_bootstrap_config.yaml").exists() for one in homes]
     finally:

@@ -15,7 +15,19 @@ from ctc_ray.index.group import Needs, index_corpus
 from ctc_ray.io.frames import as_corpus
 from ctc_ray.search.holdout import split_labels
 from ctc_ray.search.space import make_space
-from tests.support import EXAMPLE, LABELS, NEWS, TEXTS, named_sets, read_csv, refusal, run, stored, topical_texts, write_csv
+from tests.support import (
+    EXAMPLE,
+    LABELS,
+    NEWS,
+    TEXTS,
+    named_sets,
+    read_csv,
+    refusal,
+    run,
+    stored,
+    topical_texts,
+    write_csv,
+)
 
 SPACES = [("--space", "paper", "--preset", "ga200"), ("--space", "full")]
 
@@ -32,9 +44,17 @@ def test_one_seed_gives_one_result(space, tmp_path):
     run("cluster", bare, "--config", tmp_path / "one/config.json", "--out", tmp_path / "again")
     for other in ("two", "ray", "again"):
         assert named_sets(tmp_path / other) == named_sets(tmp_path / "one")
-    assert read_csv(tmp_path / "one/history.csv") == read_csv(tmp_path / "two/history.csv") == read_csv(tmp_path / "ray/history.csv")
+    assert (
+        read_csv(tmp_path / "one/history.csv")
+        == read_csv(tmp_path / "two/history.csv")
+        == read_csv(tmp_path / "ray/history.csv")
+    )
     summary = stored(tmp_path / "ray", "summary.json")
-    assert (summary["backend"], summary["evaluations"], len(read_csv(tmp_path / "ray/history.csv"))) == ("ray", 400, 400)
+    assert (summary["backend"], summary["evaluations"], len(read_csv(tmp_path / "ray/history.csv"))) == (
+        "ray",
+        400,
+        400,
+    )
 
 
 def test_the_winner_beats_named_and_random_configurations_on_unseen_labels():
@@ -135,7 +155,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path):
     run("tune", EXAMPLE, "--max-evaluations", 50, "--out", tmp_path)
     before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     limit = len(before["checkpoint.json"]) + 100
-    script = f"import resource, ctc_ray.cli; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit},) * 2); exit(ctc_ray.cli.main())"
+    script = f"from resource import *; from ctc_ray.cli import *; setrlimit(RLIMIT_FSIZE, ({limit},) * 2); exit(main())"
     arguments = ["tune", EXAMPLE, "--max-evaluations", "300", "--resume", "--out", tmp_path]
     failed = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
     assert failed.returncode == 1 and "File too large" in failed.stderr and "Traceback" not in failed.stderr
