@@ -12,6 +12,10 @@ from numba.core import event
 Array = np.ndarray[Any, Any]
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
+# Casts for kernels, where numba and not the type checker says which numbers mix.
+int64: Any = np.int64
+uint32: Any = np.uint32
+float32: Any = np.float32
 
 
 def kernel(function: F) -> F:
@@ -131,7 +135,9 @@ def take(lists: Lists, rows: Array) -> Lists:
 @kernel
 def mix(state: Any, value: Any) -> Any:
     """Fold a value into a 64-bit hash. Equal hashes are taken as equal content throughout."""
-    state = (np.uint64(state) + np.uint64(value) + np.uint64(0x632BE59BD9B4E019)) * np.uint64(0x9E3779B97F4A7C15)
+    state = np.uint64(state)
+    state = (state << np.uint64(32)) | (state >> np.uint64(32))  # or a state of 1 and a value of 0 would equal 0 and 1
+    state = (state + np.uint64(value) + np.uint64(0x632BE59BD9B4E019)) * np.uint64(0x9E3779B97F4A7C15)
     return state ^ (state >> np.uint64(29))
 
 
@@ -147,12 +153,12 @@ def number_distinct(hashes: Array) -> tuple[Array, Array]:
     while entry < len(hashes):
         slots = np.full(size, -1, np.int32)
         for number in range(count):
-            slot = np.int64(seen[number] >> np.uint64(20)) & (size - 1)
+            slot = int64(seen[number] >> np.uint64(20)) & (size - 1)
             while slots[slot] >= 0:
                 slot = (slot + 1) & (size - 1)
             slots[slot] = number
         while entry < len(hashes) and 2 * count < size:
-            slot = np.int64(hashes[entry] >> np.uint64(20)) & (size - 1)
+            slot = int64(hashes[entry] >> np.uint64(20)) & (size - 1)
             while slots[slot] >= 0 and seen[slots[slot]] != hashes[entry]:
                 slot = (slot + 1) & (size - 1)
             if slots[slot] < 0:

@@ -69,7 +69,7 @@ class Clustering:
         if len(values) != len(ids):
             raise InputError(f"there are {len(values):,} cluster labels for {len(ids):,} documents")
         members: dict[str, tuple[str, list[str]]] = {}
-        other = []
+        other: list[str] = []
         for document, value in zip(ids, values, strict=True):
             key = value.casefold().removesuffix(".0")
             (other if key in OUTLIER_LABELS else members.setdefault(key, (value, []))[1]).append(document)

@@ -44,7 +44,7 @@ def understand(clustering: Clusters, texts: Texts, query: str, language: str | N
     if not isinstance(texts, Documents):
         pairs = texts.items() if isinstance(texts, Mapping) else enumerate(texts)
         texts = Documents({str(key): text if isinstance(text, str) else "" for key, text in pairs})
-    queries = {None: query} if query else texts.queries
+    queries: Mapping[str | None, str] = {None: query} if query else texts.queries
     documents = Documents(texts.texts, texts.groups, queries, language or texts.language, texts.classes)
     if isinstance(clustering, Mapping):
         clustering = Clustering.from_dict(clustering)

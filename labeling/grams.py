@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.arrays import Array, keep_best, kernel, mix, number_distinct
+from labeling.arrays import Array, int64, keep_best, kernel, mix, number_distinct
 from labeling.language.tokens import JOINED, PAUSE, SENTENCE, SPACE
 
 MAX_WORDS = 4
@@ -22,7 +22,7 @@ class Text(NamedTuple):
 class Grams(NamedTuple):
     at: Array  # [token, words − 1]: the phrase that starts there, or −1 if its sentence ends first
     frequency: Array  # documents per phrase
-    count: Array  # scratch, zero between calls
+    inside: Array  # scratch, zero between calls
     seen_in: Array  # scratch, −1 between calls
 
 
@@ -37,7 +37,7 @@ def number_grams(text: Text) -> Grams:
         size = 0
         for token in range(tokens - extra):
             if at[token, extra - 1] >= 0 and text.gaps[token + extra] != SENTENCE:
-                pair = (np.int64(at[token, extra - 1]) << 32) | text.lemmas[token + extra]
+                pair = (int64(at[token, extra - 1]) << 32) | text.lemmas[token + extra]
                 hashes[size], places[size] = mix(np.uint64(0), pair), token
                 size += 1
         numbers, firsts = number_distinct(hashes[:size])
@@ -81,21 +81,21 @@ def survey(text: Text, grams: Grams, documents: Array, by_length: Array, rarity:
         for token in range(text.starts[document], text.starts[document + 1]):
             for gram in grams.at[token]:
                 if gram >= 0 and grams.seen_in[gram] != document:
-                    distinct, mentions = distinct + (grams.count[gram] == 0), mentions + 1
-                    grams.count[gram], grams.seen_in[gram] = grams.count[gram] + 1, document
+                    distinct, mentions = distinct + (grams.inside[gram] == 0), mentions + 1
+                    grams.inside[gram], grams.seen_in[gram] = grams.inside[gram] + 1, document
     best, weights, size = np.empty(wanted, np.int64), np.empty(wanted), 0
     for document in documents:
         for token in range(text.starts[document], text.starts[document + 1]):
             for extra, gram in enumerate(grams.at[token]):
                 if gram >= 0 and grams.seen_in[gram] >= 0 and _is_candidate(text, token, extra + 1):
                     grams.seen_in[gram] = -1
-                    weight = term_weight(grams.count[gram], len(documents), grams.frequency[gram], rarity)
+                    weight = term_weight(grams.inside[gram], len(documents), grams.frequency[gram], rarity)
                     size = keep_best(best, weights, size, token * MAX_WORDS + extra, weight * by_length[extra + 1])
     for document in documents:
         for token in range(text.starts[document], text.starts[document + 1]):
             for gram in grams.at[token]:
                 if gram >= 0:
-                    grams.count[gram], grams.seen_in[gram] = 0, -1
+                    grams.inside[gram], grams.seen_in[gram] = 0, -1
     return best[:size], weights[:size], distinct, mentions
 
 

@@ -233,7 +233,8 @@ def remove_shadowed(clusters: list[Draft], context: Context) -> list[Draft]:
 
 def _distinct_phrases(labels: Sequence[str], context: Context) -> tuple[str, ...]:
     """The first phrase, and those after it that add something."""
-    kept, meanings, words = [], set(), set(context.collection.query_lemmas)
+    kept: list[str] = []
+    meanings, words = set[Meaning](), set(context.collection.query_lemmas)
     for phrase in map(context.collection.phrase, labels):
         meaning, content = context.collection.meaning(phrase), phrase.content - context.collection.query_lemmas
         overlap = len(content & words) / len(content) if content else 1

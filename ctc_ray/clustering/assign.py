@@ -132,9 +132,9 @@ def _vote(ranked: Ranked, cluster: Array, known: int) -> tuple[Array, Array]:
     chosen, share = cluster.copy(), np.zeros(len(cluster))
     for node in range(known, len(cluster)):
         weights, near = ranked.cosine[node].astype(np.float64) ** 3 / np.arange(2, _VOTERS + 2), ranked.nearest[node]
-        for rank in range(ranked.count[node]):
+        for rank in range(ranked.found[node]):
             candidate, votes = cluster[near[rank]], 0.0
-            for other in range(ranked.count[node]):
+            for other in range(ranked.found[node]):
                 votes += weights[other] * (cluster[near[other]] == candidate)
             if candidate >= 0 and votes / weights.sum() > share[node]:
                 chosen[node], share[node] = candidate, votes / weights.sum()

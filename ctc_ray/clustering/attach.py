@@ -9,7 +9,7 @@ from ctc_ray.clustering.graph import Ranked
 from ctc_ray.index.neighbours import dot
 from ctc_ray.index.nodes import Nodes
 from ctc_ray.index.views import Vectors
-from labeling.arrays import Array, Lists, group_by, invert, kernel
+from labeling.arrays import Array, Lists, float32, group_by, int64, invert, kernel, uint32
 
 _MAX_CHOICES = 5
 
@@ -72,7 +72,7 @@ def _choices(ranked: Ranked, cluster: Array, large: Array, everyone: bool) -> tu
             items[size], place[home], votes[size] = home, size, 1e-3
             size += 1
         if everyone or not large[home]:
-            for rank in range(ranked.count[node]):
+            for rank in range(ranked.found[node]):
                 there = cluster[ranked.nearest[node, rank]]
                 if place[there] < begin and large[there] and size - begin < _MAX_CHOICES:
                     items[size], place[there] = there, size
@@ -98,8 +98,8 @@ def word_closeness(words: Vectors, cluster: Array, members: Lists, askers: Lists
         found, square = 0, 0.0
         for node in members.items[members.starts[number] : members.starts[number + 1]]:
             for at in range(np.uint64(words.starts[node]), np.uint64(words.starts[node + 1])):
-                term = np.uint32(words.terms[at])
-                touched[np.uint32(found)] = term
+                term = uint32(words.terms[at])
+                touched[uint32(found)] = term
                 found += summed[term] == 0
                 summed[term] += words.weights[at]
         for term in touched[:found]:
@@ -107,9 +107,9 @@ def word_closeness(words: Vectors, cluster: Array, members: Lists, askers: Lists
             square += (summed[term] * emphasis[term]) ** 2
         for ask in range(askers.starts[number], askers.starts[number + 1]):
             node = askers.items[ask]
-            own, product, removed = np.float32(cluster[node] == number), np.float32(0), np.float32(0)
+            own, product, removed = float32(cluster[node] == number), float32(0), float32(0)
             for at in range(np.uint64(words.starts[node]), np.uint64(words.starts[node + 1])):
-                term = np.uint32(words.terms[at])
+                term = uint32(words.terms[at])
                 whole = summed[term] * emphasis[term]
                 rest = whole - own * words.weights[at] * emphasis[term]
                 product += words.weights[at] * rest
@@ -138,7 +138,7 @@ def dense_closeness(vectors: Array, cluster: Array, members: Lists, askers: List
         for column in range(vectors.shape[1]):  # as `quantise` does, so that `dot` is exact
             centroid[0, column] = np.rint(centroid[0, column] / length * 2048) / 2048
         for ask in range(askers.starts[number], askers.starts[number + 1]):
-            node = np.int64(askers.items[ask])
+            node = int64(askers.items[ask])
             product, own = dot(vectors, node, centroid, 0) * length, cluster[node] == number
             closeness[ask] = (product - own) / np.sqrt(max(length * length - own * (2 * product - 1), 1e-3))
     return closeness

@@ -7,7 +7,7 @@ import numpy as np
 from ctc_ray.clustering.config import Config
 from ctc_ray.clustering.trie import Trie
 from ctc_ray.index.group import GroupIndex
-from labeling.arrays import Array, Lists, kernel, number_sets, take
+from labeling.arrays import Array, Lists, int64, kernel, number_sets, take
 from labeling.language.tokens import MAX_SENTENCE_WORDS
 
 
@@ -57,8 +57,8 @@ def _best_nodes(
         if trie.size[arc] * best_f[trie.longest[arc]] <= bar:
             continue
         start = trie.position[arc]
-        for length in range(np.int64(trie.longest[arc]), max(np.int64(trie.shortest[arc]), shortest) - 1, -1):
-            effective = (np.int64(counted[start + length]) - np.int64(counted[start])) & 255
+        for length in range(int64(trie.longest[arc]), max(int64(trie.shortest[arc]), shortest) - 1, -1):
+            effective = (int64(counted[start + length]) - int64(counted[start])) & 255
             score = trie.size[arc] * f[effective]
             if score > bar and effective >= least_effective:
                 nodes[size], scores[size] = (arc << 8) | length, score

@@ -6,7 +6,7 @@ import numpy as np
 
 from ctc_ray.clustering.config import Config
 from ctc_ray.index.neighbours import Neighbours
-from labeling.arrays import Array, keep_best, kernel
+from labeling.arrays import Array, float32, keep_best, kernel, uint32
 
 _CLOSE = 12  # two documents' closest neighbours are compared this far down
 
@@ -16,7 +16,7 @@ class Ranked(NamedTuple):
 
     nearest: Array  # [node, rank]
     cosine: Array
-    count: Array
+    found: Array  # per node: how many
     shared: Array  # how many close neighbours the two have in common, from 0 to 1
     background: Array  # per node: the mean cosine of its neighbours, which is high for a hub
     scale: float  # the mean cosine between a node and its nearest
@@ -44,7 +44,7 @@ def rank_neighbours(neighbours: Neighbours, mix: Array, width: int) -> Ranked:
     nearest, cosine = np.zeros((nodes, width), np.int32), np.zeros((nodes, width), np.float32)
     count, background, scale = np.zeros(nodes, np.int32), np.zeros(nodes, np.float32), 0.0
     for node in range(nodes):
-        size, bar, chosen, values = 0, np.float32(1e-6), nearest[node], cosine[node]
+        size, bar, chosen, values = 0, float32(1e-6), nearest[node], cosine[node]
         for pair in range(lists.starts[node], lists.starts[node + 1]):
             if mixed[pair] >= bar and neighbours.found_by[pair] & used:
                 size = keep_best(chosen, values, size, lists.items[pair], mixed[pair])
@@ -60,7 +60,7 @@ def rank_neighbours(neighbours: Neighbours, mix: Array, width: int) -> Ranked:
             other = nearest[node, rank]
             common = 1 + (rank < _CLOSE)
             for at in range(min(_CLOSE, count[other])):
-                common += close_to[np.uint32(nearest[other, at])] == node
+                common += close_to[uint32(nearest[other, at])] == node
             shared[node, rank] = common / (_CLOSE + 2)
     return Ranked(nearest, cosine, count, shared, background, scale)
 
@@ -97,7 +97,7 @@ def _link(ranked: Ranked, weight: Array, shape: _Shape) -> Graph:
     strength, starts = np.zeros((nodes, width), np.float32), np.zeros(nodes + 2, np.int64)
     for node in range(nodes):
         total = 0.0
-        for rank in range(min(width, ranked.count[node])):
+        for rank in range(min(width, ranked.found[node])):
             other = ranked.nearest[node, rank]
             usual = shape.hub_discount * (ranked.background[node] + ranked.background[other]) / 2
             excess = min(ranked.cosine[node, rank] - shape.floor - usual, 1.0) * 1024
@@ -126,6 +126,6 @@ def _link(ranked: Ranked, weight: Array, shape: _Shape) -> Graph:
                 degree[other] += value
     mass = degree**shape.degree_weight * weight ** (1 - shape.degree_weight)
     if starts[nodes]:
-        weights *= np.float32(nodes / degree.sum())
+        weights *= float32(nodes / degree.sum())
         mass *= nodes / mass.sum()
     return Graph(starts[:-1], targets[: starts[nodes]], weights[: starts[nodes]], mass)

@@ -8,7 +8,7 @@ from ctc_ray.clustering.base_clusters import BaseClusters
 from ctc_ray.clustering.config import Config
 from ctc_ray.index.group import GroupIndex
 from ctc_ray.index.stream import Stream
-from labeling.arrays import Array, Lists, group_by, invert, kernel, ranking, take, unite
+from labeling.arrays import Array, Lists, group_by, int64, invert, kernel, ranking, take, uint32, unite
 
 _ANY_LABELS, _SHARED_WORDS, _COSINE = range(3)
 _ROUNDING = 1e-9  # equal label profiles have a cosine of 1, whatever floating point says
@@ -136,7 +136,7 @@ def _join(labels: _Labels, signatures: Array, parent: Array, members: Lists, one
             b = members.items[second]
             if (needs_shared and not signatures[a] & signatures[b]) or parent[a] == parent[b]:
                 continue
-            root_a, root_b = _root(parent, np.int64(a)), _root(parent, np.int64(b))
+            root_a, root_b = _root(parent, int64(a)), _root(parent, int64(b))
             if root_a == root_b:
                 continue
             i, j, shared, product, twice = starts[a], starts[b], 0, 0.0, 0.0
@@ -186,26 +186,26 @@ def _components(
             while oldest[document] < newest[document] and holders.items[oldest[document]] < too_large:
                 oldest[document] += 1
             for at in range(oldest[document], newest[document]):
-                other = np.uint32(holders.items[at])
+                other = uint32(holders.items[at])
                 touched[found] = other
                 found += overlap[other] == 0
                 overlap[other] += 1
             holders.items[newest[document]] = one
             newest[document] += 1
-        first = np.int64(members.items[members.starts[one]])
+        first = int64(members.items[members.starts[one]])
         if labels.test == _ANY_LABELS:
             for at in range(members.starts[one], members.starts[one + 1]):
                 parent[members.items[at]] = first
         else:
             _join(labels, signatures, parent, members, one, one)
         for at in range(found):
-            other = np.int64(touched[at])
+            other = int64(touched[at])
             both, larger = overlap[other], sets.starts[other + 1] - sets.starts[other]
             overlap[other] = 0
             if both / (larger + size - both if jaccard else larger) <= threshold:
                 continue
             if labels.test == _ANY_LABELS:
-                root_a, root_b = _root(parent, first), _root(parent, np.int64(members.items[members.starts[other]]))
+                root_a, root_b = _root(parent, first), _root(parent, int64(members.items[members.starts[other]]))
                 parent[max(root_a, root_b)] = min(root_a, root_b)
             else:
                 _join(labels, signatures, parent, members, one, other)

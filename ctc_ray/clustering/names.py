@@ -7,7 +7,7 @@ import numpy as np
 from ctc_ray.clustering.base_clusters import BaseClusters
 from ctc_ray.index.group import Group
 from ctc_ray.index.stream import Stream
-from labeling.arrays import Array, Lists, keep_best, kernel
+from labeling.arrays import Array, Lists, int64, keep_best, kernel
 
 _CANDIDATES = 16
 _MAX_NAME_WORDS, _MAX_LABEL_WORDS = 8, 20
@@ -30,7 +30,7 @@ def _choose(stream: Stream, base: BaseClusters, parts: Lists, most: int) -> Arra
         for part in parts.items[parts.starts[cluster] : parts.starts[cluster + 1]]:
             size = keep_best(best, scores, size, part, base.score[part] + 1e-3 * base.length[part])
         for part in best[:size]:
-            first, end = np.int64(base.position[part]), base.position[part] + base.length[part]
+            first, end = int64(base.position[part]), base.position[part] + base.length[part]
             while first < end and stream.weightless[stream.words[first]]:
                 first += 1
             end = min(end, first + _MAX_NAME_WORDS)

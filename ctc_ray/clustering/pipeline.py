@@ -104,10 +104,10 @@ def _start_in_best(clusters: Lists, scores: Array, node_of: Array, nodes: int) -
             if score > best[node_of[document]]:
                 chosen[node_of[document]], best[node_of[document]] = number, score
     first = np.full(len(scores), -1, np.int32)
-    for node, number in enumerate(chosen):
-        if number >= 0 and first[number] < 0:
-            first[number] = node
-        chosen[node] = first[number] if number >= 0 else node
+    for node, start in enumerate(chosen):
+        if start >= 0 and first[start] < 0:
+            first[start] = node
+        chosen[node] = first[start] if start >= 0 else node
     return chosen
 
 

@@ -60,14 +60,20 @@ class Recipe:
     def from_dict(cls, stored: Mapping[str, Any]) -> "Recipe":
         """From the stored form, or from parameters alone."""
         check_format(stored, "the configuration")
-        kinds = {"parameters": dict, "consensus": list, "text": list | tuple, "clusters": int, "format": int}
+        kinds: dict[str, Any] = {
+            "parameters": dict,
+            "consensus": list,
+            "text": list | tuple,
+            "clusters": int,
+            "format": int,
+        }
         kinds |= dict.fromkeys(("naming", "language", "group", "query", "embeddings"), str)
         settings = {name: value for name, value in stored.items() if name not in PARAMETERS and value is not None}
         for name, value in settings.items():
             if name not in kinds:
                 raise InputError(f"the configuration has an unknown key {name!r}; see docs/parameters.md")
             inner = {"consensus": dict, "text": str}.get(name)
-            if not isinstance(value, kinds[name]) or (inner and not all(isinstance(item, inner) for item in value)):  # type: ignore[arg-type]
+            if not isinstance(value, kinds[name]) or (inner and not all(isinstance(item, inner) for item in value)):
                 raise InputError(f"the configuration's {name!r} cannot be {value!r}")
         first = settings.pop("parameters", {}) | {name: stored[name] for name in stored if name in PARAMETERS}
         configs = [Config.from_dict(first | vote) for vote in [{}, *settings.pop("consensus", [])]]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ctc_ray.clustering.graph import Graph
-from labeling.arrays import Array, group_by, kernel
+from labeling.arrays import Array, group_by, kernel, uint32
 
 _MAX_VISITS = 8  # per node; the few moves after that change little
 _MAX_LEVELS = 12
@@ -50,8 +50,8 @@ def _move(graph: Graph, cluster: Array, resolution: float) -> int:
             due[node], home, found = False, cluster[node], 0
             begin, end = np.uint64(graph.starts[node]), np.uint64(graph.starts[node + 1])
             for link in range(begin, end):
-                there = np.uint32(cluster[np.uint32(graph.targets[link])])
-                touched[np.uint32(found)] = there
+                there = uint32(cluster[uint32(graph.targets[link])])
+                touched[uint32(found)] = there
                 found += pull[there] == 0
                 pull[there] += graph.weights[link]
             mass[home] -= graph.mass[node]
@@ -73,7 +73,7 @@ def _move(graph: Graph, cluster: Array, resolution: float) -> int:
                 unused[spare] = home
                 spare += size[home] == 0
                 for link in range(begin, end):
-                    other = np.uint32(graph.targets[link])
+                    other = uint32(graph.targets[link])
                     due[other] |= cluster[other] != best
         if moves == before:
             break
@@ -96,8 +96,8 @@ def _contract(graph: Graph, cluster: Array) -> tuple[Graph, Array]:
             node = members.items[at]
             mass[renumbered[number]] += graph.mass[node]
             for link in range(np.uint64(graph.starts[node]), np.uint64(graph.starts[node + 1])):
-                there = np.uint32(cluster[np.uint32(graph.targets[link])])
-                touched[np.uint32(found)] = there
+                there = uint32(cluster[uint32(graph.targets[link])])
+                touched[uint32(found)] = there
                 found += pull[there] == 0
                 pull[there] += graph.weights[link]
         for at in range(found):

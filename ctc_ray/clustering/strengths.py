@@ -13,7 +13,7 @@ WEAKEST = 0.01
 @kernel
 def neighbour_strengths(clusters: Lists, ranked: Ranked, node_of: Array) -> Array:
     """The share, by cosine, of a document's nearest neighbours that are in its cluster."""
-    strengths, inside = np.empty(len(clusters.items)), np.full(len(ranked.count), -1, np.int32)
+    strengths, inside = np.empty(len(clusters.items)), np.full(len(ranked.found), -1, np.int32)
     for cluster in range(len(clusters.starts) - 1):
         nodes = 0
         for document in clusters.items[clusters.starts[cluster] : clusters.starts[cluster + 1]]:
@@ -21,7 +21,7 @@ def neighbour_strengths(clusters: Lists, ranked: Ranked, node_of: Array) -> Arra
             inside[node_of[document]] = cluster
         for at in range(clusters.starts[cluster], clusters.starts[cluster + 1]):
             node, within, total = node_of[clusters.items[at]], 0.0, 0.0
-            for rank in range(min(ranked.count[node], nodes - 1, _VOTERS)):
+            for rank in range(min(ranked.found[node], nodes - 1, _VOTERS)):
                 within += ranked.cosine[node, rank] * (inside[ranked.nearest[node, rank]] == cluster)
                 total += ranked.cosine[node, rank]
             strengths[at] = max(within / total, WEAKEST) if total else 1.0

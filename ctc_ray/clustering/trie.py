@@ -8,7 +8,7 @@ from ctc_ray.clustering.config import Config
 from ctc_ray.index.group import GroupIndex, Layout
 from ctc_ray.index.stream import Stream
 from ctc_ray.index.suffixes import Suffixes
-from labeling.arrays import Array, kernel
+from labeling.arrays import Array, int64, kernel
 from labeling.language.tokens import MAX_SENTENCE_WORDS
 
 _DEPTHS = MAX_SENTENCE_WORDS + 2
@@ -78,7 +78,7 @@ def _expand(stream: Stream, suffixes: Suffixes, shares: Array, shortest: Array, 
     for unit in range(len(units)):
         k = stream.unit_starts[unit + 1] - stream.unit_starts[unit]
         kept = stream.unit_share[unit] < shares[stream.unit_field[unit]]
-        units[unit] = (np.int64(stream.unit_document[unit]) << 18) | (longest[k] << 9) | (shortest[k] if kept else 256)
+        units[unit] = (int64(stream.unit_document[unit]) << 18) | (longest[k] << 9) | (shortest[k] if kept else 256)
         room += k if kept else 0
     ranks, next_shared = np.empty(room + 1, np.int32), np.zeros(room + 1, np.uint8)
     count, common = 0, 255
@@ -99,7 +99,7 @@ def _expand(stream: Stream, suffixes: Suffixes, shares: Array, shortest: Array, 
     waiting, behind = np.full(_DEPTHS, -1, np.int32), np.empty(count, np.int32)
     size = deepest = common = 0
     for entry in range(count):
-        boundary = np.int64(next_shared[entry + 1])
+        boundary = int64(next_shared[entry + 1])
         cut = min((units[suffixes.unit[ranks[entry]]] >> 9) & 511, suffixes.length[ranks[entry]])
         ready = entry
         if cut < max(boundary, deepest):
@@ -139,8 +139,8 @@ def _arcs(phrases: _Phrases, documents: int, min_size: int) -> Trie:
             while open_left[level] > previous:
                 level -= 1
             open_repeats[level] += 1
-        boundary = np.int64(phrases.shared[entry + 1])
-        depth, begin, repeats, stored = np.int64(phrases.longest[entry]), entry, 0, np.int64(phrases.shortest[entry])
+        boundary = int64(phrases.shared[entry + 1])
+        depth, begin, repeats, stored = int64(phrases.longest[entry]), entry, 0, int64(phrases.shortest[entry])
         while True:  # close the leaf, then each node that ends here
             parent = max(open_depth[top], boundary)
             position[arcs], size[arcs] = phrases.position[entry], entry + 1 - begin - repeats

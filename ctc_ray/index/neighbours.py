@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from ctc_ray.index.views import Vectors
-from labeling.arrays import Array, Lists, group_by, keep_best, kernel, owners, ranking
+from labeling.arrays import Array, Lists, float32, group_by, int64, keep_best, kernel, owners, ranking, uint32
 
 _POSTINGS_IN_ALL = 300_000_000  # visits to the inverted index, per view: small corpora get an exact search
 _MIN_POSTINGS_PER_ROW = 600
@@ -102,11 +102,11 @@ def _nearest_sparse(
             visits = min(postings.starts[term + 1] - begin, left // min(3, vectors.starts[row + 1] - at))
             left -= visits
             for posting in range(np.uint64(begin), np.uint64(begin + visits)):
-                other = np.uint32(postings.terms[posting])
-                touched[np.uint32(found)] = other
+                other = uint32(postings.terms[posting])
+                touched[uint32(found)] = other
                 found += scores[other] == 0
                 scores[other] += weight * postings.weights[posting]
-        size, bar, chosen, best = 0, np.float32(0), nearest[row], closeness[row]
+        size, bar, chosen, best = 0, float32(0), nearest[row], closeness[row]
         for other in touched[:found]:
             if scores[other] > bar and other != row:
                 size = keep_best(chosen, best, size, other, scores[other])
@@ -182,9 +182,9 @@ def _sparse_cosines(vectors: Vectors, candidates: Lists, cosines: Array, first: 
         for at in range(vectors.starts[row], vectors.starts[row + 1]):
             spread[vectors.terms[at]] = vectors.weights[at]
         for pair in range(candidates.starts[row], candidates.starts[row + 1]):
-            other, total = candidates.items[pair], np.float32(0)
+            other, total = candidates.items[pair], float32(0)
             for at in range(np.uint64(vectors.starts[other]), np.uint64(vectors.starts[other + 1])):
-                total += spread[np.uint32(vectors.terms[at])] * vectors.weights[at]
+                total += spread[uint32(vectors.terms[at])] * vectors.weights[at]
             cosines[pair] = total
         for at in range(vectors.starts[row], vectors.starts[row + 1]):
             spread[vectors.terms[at]] = 0
@@ -193,7 +193,7 @@ def _sparse_cosines(vectors: Vectors, candidates: Lists, cosines: Array, first: 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
 def dot(left: Array, row: int, right: Array, other: int) -> float:
     """Exact, and so the same on every processor: `quantise` leaves nothing for a sum to round."""
-    total = np.float32(0)
+    total = float32(0)
     for column in range(left.shape[1]):
         total += left[row, column] * right[other, column]
     return np.float64(total)
@@ -201,11 +201,11 @@ def dot(left: Array, row: int, right: Array, other: int) -> float:
 
 def quantise(vectors: Array) -> Array:
     """Round unit vectors to multiples of 2⁻¹¹. Their products then add up without rounding in float32."""
-    return np.round(vectors * np.float32(2048)) / np.float32(2048)
+    return np.round(vectors * float32(2048)) / float32(2048)
 
 
 @kernel
 def _dense_cosines(vectors: Array, candidates: Lists, cosines: Array, first: int, end: int) -> None:
     for row in range(first, end):
         for pair in range(candidates.starts[row], candidates.starts[row + 1]):
-            cosines[pair] = dot(vectors, row, vectors, np.int64(candidates.items[pair]))
+            cosines[pair] = dot(vectors, row, vectors, int64(candidates.items[pair]))

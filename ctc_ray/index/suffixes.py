@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_ray.index.stream import Stream
-from labeling.arrays import Array, group_by, kernel
+from labeling.arrays import Array, group_by, int64, kernel
 
 _SMALL = 48  # up to here, insertion sort beats a radix pass
 _RADIX_BITS = 7
@@ -43,7 +43,7 @@ def sort_suffixes(stream: Stream) -> Suffixes:
             waiting -= 1
             low, high, depth = pending[waiting, 0], pending[waiting, 1], pending[waiting, 2]
             for at in range(low, high):
-                keyed[at - low] = (np.int64(following[position[at] + depth - 1]) << 32) | position[at]
+                keyed[at - low] = (int64(following[position[at] + depth - 1]) << 32) | position[at]
             _sort_keys(keyed, spare, high - low, len(stream.weightless))
             run = low
             for at in range(low, high):

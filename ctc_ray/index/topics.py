@@ -25,7 +25,7 @@ def topic_vectors(views: Sequence[Vectors], known: int) -> Array:
         basis = _orthonormal(sample @ (sample.T @ basis))
     directions = _orthonormal(sample.T @ basis)[:, ::-1][:, :dimensions]
     parts = np.split(directions, np.cumsum([matrix.shape[1] for matrix in matrices])[:-1])
-    return np.sum([matrix @ part for matrix, part in zip(matrices, parts, strict=True)], axis=0, dtype=np.float32)
+    return np.asarray(sum(matrix @ part for matrix, part in zip(matrices, parts, strict=True)), np.float32)
 
 
 def _orthonormal(columns: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_ray.index.stream import Stream
-from labeling.arrays import Array, Lists, keep_best, kernel, mix, number_distinct
+from labeling.arrays import Array, Lists, float32, keep_best, kernel, mix, number_distinct
 from labeling.language.tokens import Tokens
 
 LEAD_WORDS = 80  # letters and phrases describe a document's opening; words describe all of it
@@ -143,7 +143,7 @@ def weigh(found: Lists, term_weights: Array, matchable: Array) -> Vectors:
         kept, norm = 0, 0.0
         for term in mentioned:
             if counts[term]:
-                value = np.float32(term_weights[term] * (1 + np.log(counts[term]) if counts[term] > 1 else 1))
+                value = float32(term_weights[term] * (1 + np.log(counts[term]) if counts[term] > 1 else 1))
                 counts[term] = 0
                 if matchable[term]:
                     kept = keep_best(heaviest, values, kept, term, value)

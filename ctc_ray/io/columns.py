@@ -111,7 +111,8 @@ def to_corpus(table: Table, columns: Columns, tag_separator: str | None = None) 
     groups = None if columns.group is None else group_names(table[columns.group])
     queries: dict[str | None, str] = {}
     if columns.query:
-        pairs = zip(groups or [None] * len(table[columns.query]), map(cell_text, table[columns.query]), strict=True)
+        keys: Sequence[str | None] = groups or [None for _ in table[columns.query]]
+        pairs = zip(keys, map(cell_text, table[columns.query]), strict=True)
         queries = dict(sorted({pair for pair in pairs if pair[1]}))
     return Corpus(
         {name: as_texts(table[name]) for name in columns.text},

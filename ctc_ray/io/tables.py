@@ -14,7 +14,8 @@ from labeling.errors import InputError
 Table = dict[str, list[Any]]
 
 TEXT_NAMES = frozenset(
-    "abstract body content description document headline lead message question snippet subject summary text title".split()
+    """abstract body content description document headline lead message question snippet subject summary text
+    title""".split()
 )
 _SEPARATORS = ",;\t|"
 _ROWS_EXAMINED, _MAX_TITLE_ROWS = 200, 20

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.arrays import Array, Lists, invert, kernel, mix, number_distinct, number_sets, take
+from labeling.arrays import Array, Lists, int64, invert, kernel, mix, number_distinct, number_sets, take, uint32
 
 _PRIOR_PAIRS = 0.5
 
@@ -76,7 +76,7 @@ def _agreement(in_clusters: Lists, in_classes: Lists, class_count: int, copies: 
     for kind in range(kinds):
         for label in in_classes.items[in_classes.starts[kind] : in_classes.starts[kind + 1]]:
             for at in range(in_clusters.starts[kind], in_clusters.starts[kind + 1]):
-                hashes[size] = mix(np.uint64(0), np.int64(in_clusters.items[at]) * class_count + label)
+                hashes[size] = mix(np.uint64(0), int64(in_clusters.items[at]) * class_count + label)
                 size += 1
     cells, firsts = number_distinct(hashes)
     in_cell = invert(Lists(starts, cells), len(firsts))
@@ -115,7 +115,7 @@ def _reach(memberships: Lists, sets: int) -> Array:
         total = 0
         for number in of_kind.items[of_kind.starts[kind] : of_kind.starts[kind + 1]]:
             for at in range(holders.starts[number], holders.starts[number + 1]):
-                other = np.uint32(holders.items[at])
+                other = uint32(holders.items[at])
                 total += copies[other] * (seen_by[other] != kind)
                 seen_by[other] = kind
             if total == len(kind_of):

@@ -71,7 +71,8 @@ def split_labels(corpus: Corpus, groups: Sequence[Group], seed: int, share: floa
     split = []
     for (group, labels, documents), rate, unit in zip(chosen, rates, units, strict=True):
         kept = np.array(documents)[~held[unit]].tolist()
-        kept_rate = rate * _classmates(labels, kept) / _classmates(labels, documents) if kept else 0
+        single = np.bincount(unit)[unit] == 1  # holding out single rows thins the sample; whole stories do not
+        kept_rate = rate * (1 - (held[unit] & single).sum() / len(unit))
         tuning = labelled(labels, kept, corpus.tag_separator, kept_rate) if kept else None
         everything = labelled(labels, documents, corpus.tag_separator, rate)
         split.append(GroupLabels(group, tuning, unit[~held[unit]], everything, unit, held[unit]))
@@ -98,12 +99,6 @@ def _hold_out(sizes: Array, share: float, random: Random) -> Array:
             if sizes[unit] <= 2 * room:
                 held[unit], room = True, room - sizes[unit]
     return held
-
-
-def _classmates(labels: Sequence[Label], documents: Sequence[int]) -> float:
-    """The mean number of other documents with the same label, never quite 0."""
-    sizes = Counter(labels[document] for document in documents)
-    return max(sum(size * (size - 1) for size in sizes.values()), 1) / len(documents)
 
 
 def _labelling_rate(group: Group, documents: list[int]) -> float:

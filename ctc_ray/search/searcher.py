@@ -169,7 +169,8 @@ def tune_problem(
     texts: Any, labels: Any = None, *, embeddings: Source | None = None, groups: Any = None, **options: Any
 ) -> Problem:
     """The arguments are those of `ctc_ray.tune`. All labels are used unless `held_out` is given."""
-    settings, corpus = Options(**{"held_out": 0.0} | options), as_corpus(texts, labels, groups)
+    options.setdefault("held_out", 0.0)
+    settings, corpus = Options(**options), as_corpus(texts, labels, groups)
     check_labels(corpus)
     vectors = None if embeddings is None else vectors_for(corpus.texts(), embeddings)
     space = make_space(settings.space, list(corpus.fields), vectors is not None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.arrays import Array, frozen, kernel, mix, number_distinct
+from labeling.arrays import Array, frozen, int64, kernel, mix, number_distinct, uint32
 from labeling.language.cleaning import WORD_JOINT, clean
 
 MAX_SENTENCE_WORDS = 255  # longer sentences are cut, which bounds the work per word and lets lengths fit a byte
@@ -109,7 +109,7 @@ def _hash_texts(codes: Array, ends: Array) -> Array:
 
 @kernel
 def _unseen(codes: Array, kinds: Array) -> Array:
-    found = {np.uint32(0)}
+    found = {uint32(0)}
     found.clear()
     for code in codes:
         if kinds[code] == _UNSEEN:
@@ -148,7 +148,7 @@ def _is_abbreviation(codes: Array, kinds: Array, begin: int, end: int, titles: A
         return True
     packed = 0
     for at in range(begin, min(end, begin + 5)):
-        packed = packed * 256 + np.int64(codes[at])
+        packed = packed * 256 + int64(codes[at])
     for title in titles:  # noqa: SIM110 (numba has no generator expressions)
         if title == packed:
             return True

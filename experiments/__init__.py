@@ -1,0 +1,1 @@
+"""The evidence for the README's claims. Run `python -m experiments --help`."""
