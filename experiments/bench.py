@@ -139,7 +139,7 @@ def calls(study: Study) -> None:
         texts = corpus.texts()
         model, unit = CompactTrieClustering().fit(texts), yardstick(texts)
         unseen, clustering = [f"{text} again" for text in texts[::10]], model.clustering()
-        works = {
+        works: dict[str, Any] = {
             "fit stc": partial(CompactTrieClustering("stc").fit, texts),
             "fit default": partial(CompactTrieClustering().fit, texts),
             "predict a tenth more": partial(model.predict, unseen),

@@ -1,13 +1,15 @@
 """Clusterings as data, and their JSON form."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from labeling.errors import InputError
 
 FORMAT = 1
-OUTLIER_LABELS = frozenset(["", "-1", "other topics"])
+OUTLIER_LABELS = frozenset(["", "-1", "other topics", "nan", "na", "n/a", "#n/a", "<na>", "null"])
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,28 @@ class Clustering:
     @classmethod
     def from_assignments(cls, assigned: Iterable[Any], ids: Sequence[str]) -> "Clustering":
         """From one cluster name or number per document, as k-means gives. −1 and blanks are in no cluster."""
-        values = ["" if value is None or value != value else str(value).strip() for value in assigned]
+        values = ["" if value is None else str(value) for value in assigned]
+        spelled = {value: _cluster_name(value) for value in set(values)}
+        names = {name for name in spelled.values() if name.casefold() not in OUTLIER_LABELS}
+        odd = sorted(name for name in names if not name.lstrip("-").isdecimal())
+        if len(names) > 3 * len(odd) and (garbled := [name for name in odd if re.search(r"\d|^#|^inf$", name)]):
+            raise InputError(f"the clusters are whole numbers, but one is {garbled[0]!r}; write −1 for no cluster")
         if len(values) != len(ids):
             raise InputError(f"there are {len(values):,} cluster labels for {len(ids):,} documents")
         members: dict[str, tuple[str, list[str]]] = {}
         other: list[str] = []
-        for document, value in zip(ids, values, strict=True):
-            key = value.casefold().removesuffix(".0")
+        for document, value in zip(ids, map(spelled.__getitem__, values), strict=True):
+            key = value.casefold()
             (other if key in OUTLIER_LABELS else members.setdefault(key, (value, []))[1]).append(document)
         return cls([Cluster((name,), documents, key) for key, (name, documents) in members.items()], other)
+
+
+def _cluster_name(value: str) -> str:
+    """A whole number has one spelling, however a spreadsheet wrote it."""
+    with suppress(ValueError):
+        if (number := float(value.replace("−", "-"))).is_integer() and abs(number) < 2**53:
+            return str(int(number))
+    return value.strip()
 
 
 def check_format(stored: Mapping[str, Any], what: str) -> None:

@@ -8,6 +8,7 @@ from labeling.arrays import Array, int64, keep_best, kernel, mix, number_distinc
 from labeling.language.tokens import JOINED, PAUSE, SENTENCE, SPACE
 
 MAX_WORDS = 4
+_KEY_PHRASES, _KEYWORDS = 32, 8
 CONTENT, QUERY, NUMBER, STOP = range(4)  # the role of a lemma
 
 
@@ -69,13 +70,24 @@ def _is_candidate(text: Text, token: int, words: int) -> bool:
     return says_something and text.gaps[token] != JOINED and text.gaps[last + 1] != JOINED
 
 
-@kernel
-def survey(text: Text, grams: Grams, documents: Array, by_length: Array, rarity: float, wanted: int) -> tuple:
-    """Count a cluster's phrases.
+class Taste(NamedTuple):
+    by_length: Array  # a factor for each number of words
+    word_boost: float
+    keyword_boost: float
 
-    Gives the `wanted` heaviest candidates (token × 4 + words − 1, and weight), the number of distinct phrases, and
-    the sum of their document counts.
-    """
+
+class Survey(NamedTuple):
+    phrases: Array  # the heaviest candidates, as token × 4 + words − 1
+    weights: Array
+    keywords: Array  # the lemmas that best set the cluster apart
+    shares: Array  # of their weight
+    distinct: int  # phrases of any kind
+    mentions: int  # the sum of their document counts
+
+
+@kernel
+def survey(text: Text, grams: Grams, documents: Array, taste: Taste) -> Survey:
+    """Count a cluster's phrases."""
     distinct = mentions = 0
     for document in documents:
         for token in range(text.starts[document], text.starts[document + 1]):
@@ -83,26 +95,66 @@ def survey(text: Text, grams: Grams, documents: Array, by_length: Array, rarity:
                 if gram >= 0 and grams.seen_in[gram] != document:
                     distinct, mentions = distinct + (grams.inside[gram] == 0), mentions + 1
                     grams.inside[gram], grams.seen_in[gram] = grams.inside[gram] + 1, document
-    best, weights, size = np.empty(wanted, np.int64), np.empty(wanted), 0
+    keywords, shares = _keywords(text, grams, documents)
+    best, weights, size = np.empty(_KEY_PHRASES, np.int64), np.empty(_KEY_PHRASES), 0
     for document in documents:
         for token in range(text.starts[document], text.starts[document + 1]):
             for extra, gram in enumerate(grams.at[token]):
-                if gram >= 0 and grams.seen_in[gram] >= 0 and _is_candidate(text, token, extra + 1):
+                if gram < 0 or grams.seen_in[gram] < 0:
+                    continue
+                weight = term_weight(grams.inside[gram], len(documents), grams.frequency[gram], taste.word_boost)
+                weight *= taste.by_length[extra + 1]
+                if size == _KEY_PHRASES and weight < weights[-1]:
                     grams.seen_in[gram] = -1
-                    weight = term_weight(grams.inside[gram], len(documents), grams.frequency[gram], rarity)
-                    size = keep_best(best, weights, size, token * MAX_WORDS + extra, weight * by_length[extra + 1])
+                elif _is_candidate(text, token, extra + 1):
+                    grams.seen_in[gram] = -1
+                    said = keyness(keywords, shares, text.lemmas[token : token + extra + 1])
+                    weight *= keyword_factor(said, grams.inside[gram] / len(documents), taste.keyword_boost)
+                    size = keep_best(best, weights, size, token * MAX_WORDS + extra, weight)
     for document in documents:
         for token in range(text.starts[document], text.starts[document + 1]):
             for gram in grams.at[token]:
                 if gram >= 0:
                     grams.inside[gram], grams.seen_in[gram] = 0, -1
-    return best[:size], weights[:size], distinct, mentions
+    return Survey(best[:size], weights[:size], keywords, shares, distinct, mentions)
+
+
+@kernel
+def _keywords(text: Text, grams: Grams, documents: Array) -> tuple[Array, Array]:
+    keywords, shares, size, met = np.empty(_KEYWORDS, np.int64), np.zeros(_KEYWORDS), 0, len(text.starts)
+    for document in documents:
+        for lemma in text.lemmas[text.starts[document] : text.starts[document + 1]]:
+            if text.roles[lemma] == CONTENT and grams.seen_in[lemma] != met:
+                grams.seen_in[lemma] = met
+                weight = (grams.inside[lemma] - 0.5) * np.log(len(text.starts) / grams.frequency[lemma])
+                size = keep_best(keywords, shares, size, int64(lemma), weight)
+    return keywords[:size], shares[:size] / max(shares.sum(), 1e-9)
+
+
+@kernel
+def keyness(keywords: Array, shares: Array, lemmas: Array) -> float:
+    """Up to 1: how much of the keywords' weight the phrase says."""
+    said = 0.0
+    for at, keyword in enumerate(keywords):
+        for lemma in lemmas:
+            if lemma == keyword:
+                said += shares[at]
+                break
+    return 0.05 + 0.95 * said
+
+
+@kernel
+def keyword_factor(keyness: float, coverage: float, boost: float) -> float:
+    """A long phrase says more keywords, but must not win by that when few of the documents hold it."""
+    return (keyness * coverage**0.2) ** boost
 
 
 @kernel
 def term_weight(inside: int, size: int, anywhere: int, rarity: float) -> float:
     """High for a phrase that many of the cluster's documents hold, and few others. One mention proves little."""
-    return (inside / size) ** 0.5 * (1 - 0.9 / inside) * (inside / anywhere) ** rarity if inside else 0.0
+    if inside == anywhere:  # the usual case, which needs no power
+        return np.sqrt(inside / size) * (1 - 0.9 / inside)
+    return np.sqrt(inside / size) * (1 - 0.9 / inside) * (inside / anywhere) ** rarity if inside else 0.0
 
 
 @kernel

@@ -124,7 +124,7 @@ def _score_part(part: Part, documents: Documents, weights: Sequence[float]) -> I
             _mean([scores for _, scores in phrases]),
             scorer.score(number, 0, [scorer.random_phrase(number)]).relevance,
             len(holding) / len(cluster.documents),
-            _name_match(collection, cluster.name, classes),
+            _name_match(collection, ", ".join(cluster.labels), classes),
         )
 
 
@@ -165,7 +165,7 @@ class Scorer:
         f1 = judged.is_noun_phrase * (0.5 if words == 1 else math.exp(-((words - 3) ** 2) / 8))
         f2 = f3 = 0.0
         if judged.holders:
-            _, _, rivals, mentions = profile.survey
+            rivals, mentions = profile.survey.distinct, profile.survey.mentions
             if words <= grams.MAX_WORDS:
                 rivals, mentions = rivals - 1, mentions - judged.holders
             f2 = max(0.0, 1 - mentions / rivals / judged.holders) if rivals else 1.0

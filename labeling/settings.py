@@ -13,8 +13,9 @@ class Settings:
     optimal_length: int = 3  # in words
     phrase_overlap: float = 0.6  # a further phrase shares at most this part of its words with those before
     merge_threshold: float = 0.6  # clusters that each share more than this part of their documents are one
-    word_boost: float = 0.6  # how strongly names that are rare outside the cluster are favoured
-    single_term_boost: float = 0.8  # the weight of a one-word name
+    word_boost: float = 0.45  # how strongly names that are rare outside the cluster are favoured
+    single_term_boost: float = 0.6  # the weight of a one-word name
+    keyword_boost: float = 0.0  # how strongly names that hold the cluster's keywords are favoured
     synonyms: Sequence[Sequence[str]] = ()  # the user's own sets of equal words or phrases
 
     def __post_init__(self) -> None:
@@ -26,6 +27,7 @@ class Settings:
             "merge_threshold": (0, 1),
             "word_boost": (0, 5),
             "single_term_boost": (0, 5),
+            "keyword_boost": (0, 5),
         }
         for name, (low, high) in limits.items():
             if not low <= getattr(self, name) <= high:

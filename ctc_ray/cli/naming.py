@@ -52,6 +52,7 @@ def relabel(
     merge_threshold: Annotated[float, Option(help="Clusters that share more are one.")] = Settings.merge_threshold,
     word_boost: Annotated[float, Option(help="Favour for names rare elsewhere.")] = Settings.word_boost,
     single_term_boost: Annotated[float, Option(help="Weight of one-word names.")] = Settings.single_term_boost,
+    keyword_boost: Annotated[float, Option(help="Favour for names with keywords.")] = Settings.keyword_boost,
     cluster_column: o.ClusterColumn = None,
     by: o.By = None,
     text: o.Text = None,
@@ -72,7 +73,7 @@ def relabel(
 
     results.check_folder(out, overwrite, [clustering, corpus or clustering])
     table_1 = phrases_per_label, optimal_length, phrase_overlap, merge_threshold, word_boost, single_term_boost
-    settings = Settings(max_clusters, *table_1, _synonyms(synonyms, encoding))
+    settings = Settings(max_clusters, *table_1, keyword_boost, _synonyms(synonyms, encoding))
     asked = Columns(text or (), id, label, group, query_column)
     ((given, source),) = _open([clustering], corpus, asked, cluster_column, encoding, tag_separator, query, by)
     documents = source.corpus.documents(language)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ctc_ray.clustering.attach import dense_closeness, word_closeness
-from ctc_ray.clustering.graph import Ranked, rank_neighbours
 from ctc_ray.clustering.named import named
+from ctc_ray.clustering.ranking import Ranked, rank_neighbours
 from ctc_ray.clustering.result import NamedCluster, Result, cluster_corpus
 from ctc_ray.clustering.strengths import WEAKEST
 from ctc_ray.corpus import Corpus

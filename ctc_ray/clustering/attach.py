@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_ray.clustering.config import Config
-from ctc_ray.clustering.graph import Ranked
+from ctc_ray.clustering.ranking import Ranked
 from ctc_ray.index.neighbours import dot
 from ctc_ray.index.nodes import Nodes
 from ctc_ray.index.views import Vectors
 from labeling.arrays import Array, Lists, float32, group_by, int64, invert, kernel, uint32
 
-_MAX_CHOICES = 5
+_MAX_CHOICES, _VOTERS = 4, 20
+_FAIR_VOTE = 0.1  # of the leading cluster's; a cluster with less is not considered
 
 
 class _Rule(NamedTuple):
@@ -63,22 +64,31 @@ def _attach(words: Vectors, dense: Array, cluster: Array, choices: Lists, votes:
 
 @kernel
 def _choices(ranked: Ranked, cluster: Array, large: Array, everyone: bool) -> tuple[Lists, Array]:
-    """The large clusters that each movable node may join, its own first, and its neighbours' votes for them."""
-    starts, items = np.zeros(len(cluster) + 1, np.int64), np.empty(len(cluster) * _MAX_CHOICES, np.int32)
-    votes, place, size = np.zeros(len(items)), np.full(len(cluster), -1, np.int64), 0
+    """The large clusters that each movable node may join, and its neighbours' votes for them.
+
+    A node whose own cluster is its only choice has none.
+    """
+    starts, items = np.zeros(len(cluster) + 1, np.int64), np.empty(len(cluster) * _MAX_CHOICES + 1, np.int32)
+    votes, size = np.empty(len(items)), 0
+    tally, touched = np.zeros(len(cluster), np.float32), np.empty(_VOTERS + 2, np.int32)
+    say = (1 / np.arange(2, _VOTERS + 2)).astype(np.float32)
     for node in range(len(cluster)):
         begin, home = size, cluster[node]
-        if large[home] and everyone:
-            items[size], place[home], votes[size] = home, size, 1e-3
-            size += 1
         if everyone or not large[home]:
-            for rank in range(ranked.found[node]):
-                there = cluster[ranked.nearest[node, rank]]
-                if place[there] < begin and large[there] and size - begin < _MAX_CHOICES:
-                    items[size], place[there] = there, size
-                    size += 1
-                if place[there] >= begin:
-                    votes[place[there]] += ranked.cosine[node, rank] / (rank + 2)
+            touched[0], tally[home], found, most = home, 1e-3, 1, float32(0)
+            for rank in range(min(ranked.found[node], _VOTERS)):
+                there = uint32(cluster[uint32(ranked.nearest[node, rank])])
+                touched[found] = there
+                found += tally[there] == 0
+                tally[there] += ranked.cosine[node, rank] * say[rank]
+            for at in range(found):
+                most = max(most, tally[touched[at]] * large[touched[at]])
+            for at in range(found):
+                there = touched[at]
+                items[size], votes[size] = there, tally[there]
+                size += large[there] & (size - begin < _MAX_CHOICES) & ((at == 0) | (tally[there] >= _FAIR_VOTE * most))
+                tally[there] = 0
+            size -= size == begin + 1 and large[home]
         starts[node + 1] = size
     return Lists(starts, items[:size]), votes
 

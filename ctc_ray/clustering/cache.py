@@ -29,7 +29,7 @@ class Cache:
             if key not in self._entries:
                 self._entries[key] = value, _bytes(value)
                 self._free -= self._entries[key][1]
-            while self._free < 0 and len(self._entries) > 2:  # one evaluation needs two tables, whatever their size
+            while self._free < 0 and len(self._entries) > 3:  # one evaluation needs three tables, whatever their size
                 self._free += self._entries.popitem(last=False)[1][1]
         return value
 

@@ -14,7 +14,7 @@ _PAPER = {"seeds": ("paper",)}
 _COHESION = {"seeds": ("cohesion",)}
 _REFINE = {"refine": (True,)}
 _ATTACH = {"attach": ("small", "all")}
-_VIEW = Number(0.0, 1.0, 0.25)
+_VIEW = Number(0.0, 1.0, 0.5)  # coarse, since each mix of the views costs a table of its own
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Config:
     short_phrase_weight: float = declare(0.5, "f for a phrase shorter than score_min", when=_PAPER)
     keep_zero_scores: bool = declare(True, "Keep base clusters in which no word counts", when=_PAPER)
     max_clusters: int = declare(0, "Keep only the best merged clusters; 0 keeps all", when=_TRIE)
-    phrases_per_name: int = declare(1, "Most phrases in a cluster's name", limits=(1, 20))
+    phrases_per_name: int = declare(2, "Most phrases in a cluster's name", limits=(1, 20))
 
     # Seeds.
     seeds: str = declare(
@@ -129,7 +129,7 @@ class Config:
     letter_weight: float = declare(0.75, "Weight of character 4-grams", _VIEW)
     phrase_weight: float = declare(0.25, "Weight of word pairs", _VIEW)
     topic_weight: float = declare(0.0, "Weight of latent topics (LSA)", _VIEW)
-    embedding_weight: float = declare(0.0, "Weight of embeddings", _VIEW)
+    embedding_weight: float = declare(0.0, "Weight of embeddings", Number(0.0, 2.0, 0.5))
     neighbours: int = declare(28, "Neighbours linked to each document", Number(2, 40, log=True), "k", when=_REFINE)
     similarity_floor: float = declare(
         0.12, "Taken off every cosine, as a share of the usual nearest cosine", Number(0.0, 0.7), when=_REFINE

@@ -5,21 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_ray.clustering.config import Config
-from ctc_ray.index.neighbours import Neighbours
-from labeling.arrays import Array, float32, keep_best, kernel, uint32
+from ctc_ray.clustering.ranking import CLOSE, Links, Ranked
+from labeling.arrays import Array, float32, kernel, uint32
 
-_CLOSE = 12  # two documents' closest neighbours are compared this far down
-
-
-class Ranked(NamedTuple):
-    """Each node's nearest under one mix of the views, nearest first."""
-
-    nearest: Array  # [node, rank]
-    cosine: Array
-    found: Array  # per node: how many
-    shared: Array  # how many close neighbours the two have in common, from 0 to 1
-    background: Array  # per node: the mean cosine of its neighbours, which is high for a hub
-    scale: float  # the mean cosine between a node and its nearest
+_STEPS = 1024  # a table of powers is several times faster than pow
 
 
 class Graph(NamedTuple):
@@ -31,40 +20,6 @@ class Graph(NamedTuple):
     mass: Array
 
 
-@kernel
-def rank_neighbours(neighbours: Neighbours, mix: Array, width: int) -> Ranked:
-    """Only the views in the mix propose neighbours, so the result is the same whatever else the index holds."""
-    lists, nodes = neighbours.candidates, len(neighbours.candidates.starts) - 1
-    mixed, used = np.zeros(len(lists.items), np.float32), 0
-    for view in range(len(neighbours.cosines)):
-        if mix[view]:
-            used |= 1 << view
-            for pair in range(len(mixed)):
-                mixed[pair] += mix[view] * neighbours.cosines[view, pair]
-    nearest, cosine = np.zeros((nodes, width), np.int32), np.zeros((nodes, width), np.float32)
-    count, background, scale = np.zeros(nodes, np.int32), np.zeros(nodes, np.float32), 0.0
-    for node in range(nodes):
-        size, bar, chosen, values = 0, float32(1e-6), nearest[node], cosine[node]
-        for pair in range(lists.starts[node], lists.starts[node + 1]):
-            if mixed[pair] >= bar and neighbours.found_by[pair] & used:
-                size = keep_best(chosen, values, size, lists.items[pair], mixed[pair])
-                bar = max(bar, values[-1])
-        count[node], background[node] = size, values.sum() / width
-        scale += values[0] / nodes
-    shared, close_to = np.zeros((nodes, width), np.float32), np.full(nodes, -1, np.int32)
-    for node in range(nodes):
-        close_to[node] = node
-        for rank in range(min(_CLOSE, count[node])):
-            close_to[nearest[node, rank]] = node
-        for rank in range(count[node]):
-            other = nearest[node, rank]
-            common = 1 + (rank < _CLOSE)
-            for at in range(min(_CLOSE, count[other])):
-                common += close_to[uint32(nearest[other, at])] == node
-            shared[node, rank] = common / (_CLOSE + 2)
-    return Ranked(nearest, cosine, count, shared, background, scale)
-
-
 class _Shape(NamedTuple):
     neighbours: int
     floor: float
@@ -72,10 +27,9 @@ class _Shape(NamedTuple):
     sharpness: float
     shared_weight: float
     evenness: float
-    degree_weight: float
 
 
-def build_graph(ranked: Ranked, weight: Array, config: Config) -> Graph:
+def build_graph(ranked: Ranked, links: Links, weight: Array, config: Config) -> Graph:
     shape = _Shape(
         config.neighbours,
         config.similarity_floor * ranked.scale,
@@ -83,49 +37,57 @@ def build_graph(ranked: Ranked, weight: Array, config: Config) -> Graph:
         config.sharpness,
         config.shared_weight,
         config.evenness,
-        config.degree_weight,
     )
-    return _link(ranked, weight, shape)
+    graph = _link(ranked, links, *_strengths(ranked, links, weight, shape))
+    if len(graph.targets):  # scaled to a mean of 1 per node, so that a resolution means the same anywhere
+        degree = graph.mass
+        mass = degree**config.degree_weight * weight ** (1 - config.degree_weight)
+        graph.weights[:] *= len(weight) / float(degree.sum())
+        return graph._replace(mass=mass * (len(weight) / mass.sum()))
+    return graph
 
 
 @kernel
-def _link(ranked: Ranked, weight: Array, shape: _Shape) -> Graph:
-    """Link weights and masses are scaled to a mean of 1 per node, so that a resolution means the same anywhere."""
+def _strengths(ranked: Ranked, links: Links, weight: Array, shape: _Shape) -> tuple[Array, Array]:
+    """How strongly each node is drawn to each of its k nearest, and the factor that evens out its sum."""
     nodes, width = len(weight), min(shape.neighbours, ranked.nearest.shape[1])
-    powers = (np.arange(1026) / 1024) ** shape.sharpness  # a table is several times faster than pow
-    agreement = (np.arange(_CLOSE + 3) / (_CLOSE + 2)) ** shape.shared_weight
-    strength, starts = np.zeros((nodes, width), np.float32), np.zeros(nodes + 2, np.int64)
+    powers, agreement = np.zeros(_STEPS + 1, np.float32), np.empty(CLOSE + 3, np.float32)
+    for step in range(1, _STEPS + 1):
+        powers[step] = (step / _STEPS) ** shape.sharpness
+    for common in range(CLOSE + 3):
+        agreement[common] = (common / (CLOSE + 2)) ** shape.shared_weight
+    strength, factor = np.zeros((nodes, width), np.float32), np.zeros(nodes, np.float32)
+    floor, discount = float32(shape.floor), float32(shape.hub_discount)
     for node in range(nodes):
-        total = 0.0
+        total = float32(0)
         for rank in range(min(width, ranked.found[node])):
-            other = ranked.nearest[node, rank]
-            usual = shape.hub_discount * (ranked.background[node] + ranked.background[other]) / 2
-            excess = min(ranked.cosine[node, rank] - shape.floor - usual, 1.0) * 1024
-            if excess >= 1:
-                value = powers[int(excess)] * agreement[int(ranked.shared[node, rank] * (_CLOSE + 2) + 0.5)]
-                strength[node, rank] = value
-                total += value
-                starts[node + 2] += 1
-                starts[other + 2] += 1
-        factor = weight[node] / total**shape.evenness if total else 0.0
-        for rank in range(width):
-            strength[node, rank] *= factor
+            excess = ranked.cosine[node, rank] - floor - discount * links.usual[node, rank]
+            step = uint32(min(max(np.int32(excess * float32(_STEPS)), 0), _STEPS))
+            strength[node, rank] = powers[step] * agreement[links.shared[node, rank]]
+            total += strength[node, rank]
+        factor[node] = weight[node] / total**shape.evenness if total else 0.0
+    return strength, factor
+
+
+@kernel
+def _link(ranked: Ranked, links: Links, strength: Array, factor: Array) -> Graph:
+    """A pair that chose each other has one link, with both pulls. Masses are the sums of links."""
+    nodes, width = strength.shape
+    starts, degree, size = np.zeros(nodes + 1, np.int64), np.zeros(nodes), 0
+    targets, weights = np.empty(2 * strength.size + 1, np.int32), np.empty(2 * strength.size + 1, np.float32)
     for node in range(nodes):
-        starts[node + 2] += starts[node + 1]
-    targets, weights = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-    degree = np.zeros(nodes)
-    for node in range(nodes):
-        for rank in range(width):
-            value, other = strength[node, rank], ranked.nearest[node, rank]
-            if value > 0:
-                targets[starts[node + 1]], weights[starts[node + 1]] = other, value
-                targets[starts[other + 1]], weights[starts[other + 1]] = node, value
-                starts[node + 1] += 1
-                starts[other + 1] += 1
-                degree[node] += value
-                degree[other] += value
-    mass = degree**shape.degree_weight * weight ** (1 - shape.degree_weight)
-    if starts[nodes]:
-        weights *= float32(nodes / degree.sum())
-        mass *= nodes / mass.sum()
-    return Graph(starts[:-1], targets[: starts[nodes]], weights[: starts[nodes]], mass)
+        total = float32(0)
+        for rank in range(min(width, ranked.found[node])):
+            other = uint32(ranked.nearest[node, rank])
+            value = strength[node, rank] * (factor[node] + factor[other] * float32(links.back[node, rank] < width))
+            targets[np.uint64(size)], weights[np.uint64(size)] = other, value
+            size, total = size + (value > 0), total + value
+        for at in range(np.uint64(links.starts[node]), np.uint64(links.starts[node + 1])):
+            other, place = uint32(links.sources[at]), links.ranks[at]
+            if place >= width:
+                break
+            value = strength[other, place] * factor[other] * float32(links.back[other, place] >= width)
+            targets[np.uint64(size)], weights[np.uint64(size)] = other, value
+            size, total = size + (value > 0), total + value
+        starts[node + 1], degree[node] = size, total
+    return Graph(starts, targets[:size], weights[:size], degree)

@@ -11,8 +11,9 @@ from ctc_ray.clustering.cache import Cache
 from ctc_ray.clustering.cohesion import measure_phrases, select_by_cohesion
 from ctc_ray.clustering.config import Config
 from ctc_ray.clustering.consensus import consensus
-from ctc_ray.clustering.graph import Ranked, build_graph, rank_neighbours
+from ctc_ray.clustering.graph import build_graph
 from ctc_ray.clustering.merge import Merged, merge
+from ctc_ray.clustering.ranking import Ranked, describe_links, rank_neighbours
 from ctc_ray.clustering.refine import refine
 from ctc_ray.clustering.trie import build_trie, trie_key
 from ctc_ray.index.group import GroupIndex, Needs
@@ -60,7 +61,8 @@ def partition(index: GroupIndex, config: Config, cache: Cache) -> Array:
     ranked = ranked_neighbours(index, config, cache)
     if config.refine:
         resolution = config.resolution * (1000 / len(cluster)) ** 0.5 * config.story_boost**nodes.story_likeness
-        graph = build_graph(ranked, nodes.weight, config)
+        links = cache.get((id(index), "links", config.view_mix), lambda: describe_links(ranked))
+        graph = build_graph(ranked, links, nodes.weight, config)
         cluster = refine(graph, cluster, resolution * config.first_resolution, resolution, config.polish)
     if config.attach != "none":
         cluster = attach(nodes, ranked, cluster, config)
@@ -119,9 +121,9 @@ def _documents_by_cluster(cluster: Array, node_of: Array, document_starts: Array
             keys[document] = cluster[node]
             sizes[cluster[node]] += 1
     numbers, count = np.empty(len(cluster), np.int32), 0
-    for number, size in enumerate(sizes):
-        numbers[number] = count if size > 1 else -1
-        count += size > 1
+    for number in range(len(sizes)):
+        numbers[number] = count if sizes[number] > 1 else -1
+        count += sizes[number] > 1
     for document, key in enumerate(keys):
         keys[document] = numbers[key] if key >= 0 else -1
     return group_by(keys, count)

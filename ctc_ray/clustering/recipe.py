@@ -76,7 +76,8 @@ class Recipe:
             if not isinstance(value, kinds[name]) or (inner and not all(isinstance(item, inner) for item in value)):
                 raise InputError(f"the configuration's {name!r} cannot be {value!r}")
         first = settings.pop("parameters", {}) | {name: stored[name] for name in stored if name in PARAMETERS}
-        configs = [Config.from_dict(first | vote) for vote in [{}, *settings.pop("consensus", [])]]
+        votes: list[dict[str, Any]] = [{}, *settings.pop("consensus", [])]
+        configs = [Config.from_dict(first | vote) for vote in votes]
         settings.pop("format", None)
         if "language" in settings:
             settings["language"] = check_language(settings["language"])

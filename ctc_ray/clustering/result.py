@@ -22,6 +22,9 @@ from labeling.errors import InputError
 from labeling.rules import RULES, Context, Draft
 from labeling.settings import Settings
 
+# Names made from nothing gain from saying the cluster's keywords. Repaired names keep closer to what they were.
+_NAMING = Settings(word_boost=0.3, single_term_boost=0.8, keyword_boost=1.5)
+
 
 class NamedCluster(NamedTuple):
     id: str
@@ -130,9 +133,12 @@ def apply_rules(group: Group, found: Found, recipe: Recipe, changes: list[Change
         names = phrase_names(group, found.base, found.parts, most)
     drafts = [Draft(names[number], frozenset(rows), number) for number, rows in enumerate(found.clusters.rows())]
     collection = Collection(group.tokens, group.language, group.query, len(group.index.layout.fields))
-    context = Context(collection, Settings(phrases_per_label=most), group.name, real_phrases_only=True)
+    context = Context(collection, replace(_NAMING, phrases_per_label=most), group.name, real_phrases_only=True)
     drafts = repair(drafts, context, resolve_rules(RULES if recipe.naming == "rules" else ["complete", "choose"]))
     changes += [change for change in context.changes if change.before]
+    for at, draft in enumerate(drafts):
+        if len(draft.labels) == 1 < most and (second := context.profile(draft).complement(context.name(draft))):
+            drafts[at] = replace(draft, labels=(draft.name, second.text))
     return drafts
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ctc_ray.clustering.base_clusters import BaseClusters
-from ctc_ray.clustering.graph import Ranked
+from ctc_ray.clustering.ranking import Ranked
 from labeling.arrays import Array, Lists, kernel
 
 _VOTERS = 10

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zlib
 from pathlib import Path
 from typing import Any
@@ -36,16 +37,22 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    data = read_bytes(path)
+    """Without the fence of a block that was pasted from Markdown."""
+    text = _decode(read_bytes(path), path, encoding).removeprefix("\ufeff").replace("\0", "")
+    fenced = re.fullmatch(r"```\w*\r?\n(.*)```\s*", text, re.DOTALL)
+    return fenced[1] if fenced and "```" not in fenced[1] else text
+
+
+def _decode(data: bytes, path: Path, encoding: str | None) -> str:
     if encoding:
         try:
-            return data.decode(encoding).removeprefix("\ufeff")
+            return data.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{path} cannot be read as {encoding}: {error}") from error
     match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match)[:200]:
+    if match is None or str(match)[:200].count("\0") > 20:
         raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text; if it is text, pass --encoding")
-    return str(match).removeprefix("\ufeff")
+    return str(match)
 
 
 def parse_json(text: str, where: object, line: int = 0) -> Any:

@@ -28,6 +28,8 @@ def as_corpus(
         corpus = Corpus({"text": as_texts(rows)}, tag_separator=tag_separator)
     else:
         table = _table(texts, rows)
+        if not any(isinstance(cell, str | list) for cells in table.values() for cell in cells):
+            raise InputError("the table holds no text; vectors go to the argument `embeddings`")
         named = (one if isinstance(one, str) else None for one in (labels, groups))
         stored = fields if all(find(table, name) for name in fields) else ()
         corpus = to_corpus(table, resolve(table, Columns(stored, None, *named), _like(table, labels)), tag_separator)

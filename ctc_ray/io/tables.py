@@ -48,7 +48,10 @@ def _lines(path: Path, encoding: str | None) -> Table:
 
 
 def _json_lines(path: Path, encoding: str | None) -> Table:
-    lines = enumerate(_split_lines(read_text(path, encoding)), 1)
+    text = read_text(path, encoding)
+    if re.match(r"\s*\[", text):
+        return _json(path, encoding)
+    lines = enumerate(_split_lines(text), 1)
     return from_records([parse_json(line, path, number) for number, line in lines if line.strip()], path)
 
 
@@ -103,7 +106,7 @@ def _spreadsheet(path: Path, encoding: str | None) -> Table:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name).to_python() for name in visible}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in visible}
     except CalamineError as error:
         raise InputError(f"{path} is not a readable spreadsheet") from error
     largest = max(sheets, key=lambda name: len(sheets[name]))

@@ -33,8 +33,9 @@ from labeling.arrays import Array
 from labeling.clustering import FORMAT
 
 # The default search evaluates about this many documents in all, so that its time varies little with the corpus.
-_DOCUMENT_BUDGET, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 25_000_000, 150, 6400
-_EVALUATIONS_PER_ISLAND = 1600
+_DOCUMENT_BUDGET, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 22_000_000, 150, 4800
+_EVALUATIONS_PER_LABEL = 8  # a longer search only fits chance
+_EVALUATIONS_PER_ISLAND, _MOST_ISLANDS = 500, 4
 _FEW_LABELS = 200
 log = logging.getLogger(__name__)
 
@@ -149,10 +150,15 @@ def _search(
     space: Space, options: Options, evaluator: Evaluator, pool: Pool, checkpoint: Checkpoint, run: Run, indexing: float
 ) -> Search:
     documents = sum(index.size for index, _ in evaluator.groups)
-    usual = int(np.clip(_DOCUMENT_BUDGET // documents, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS))
+    labels = sum(len(one.truth.documents) for _, one in evaluator.groups)
+    usual = int(
+        np.clip(
+            min(_DOCUMENT_BUDGET // documents, _EVALUATIONS_PER_LABEL * labels), _FEWEST_EVALUATIONS, _MOST_EVALUATIONS
+        )
+    )
     genes, settings = list(space.genes.values()), options.genetic()
     starts = [] if options.preset else list(map(space.genome, space.starts))
-    count = 1 if options.preset else max(1, round(usual / _EVALUATIONS_PER_ISLAND))
+    count = 1 if options.preset else int(np.clip(usual // _EVALUATIONS_PER_ISLAND, 1, _MOST_ISLANDS))
     islands = [GeneticAlgorithm(genes, settings, options.seed * 1000 + number, starts) for number in range(count)]
     # What follows the search takes about as long as indexing did, and a little for Ray to stop and files to be written.
     deadline = run.started + (options.max_time or np.inf) * 0.97 - indexing - 2 * bool(options.address)

@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
-
-import numpy as np
 
 from ctc_ray.clustering.cache import Cache
 from ctc_ray.clustering.config import Config
@@ -18,54 +15,48 @@ from ctc_ray.search.validation import resampled_means
 from labeling.arrays import Array, lists_of
 
 _VOTERS, _VOTER_SPACING = 16, 8
-_NEARLY_AS_FIT = 0.03
-# A gain must be this many standard errors. The best of thousands is luckier than the best of a few starts.
-_SURE_OF_SEARCH, _SURE_OF_START = 2.0, 1.5
+_SURE = 1.0  # standard errors by which the default must be beaten
+_LABELS_PER_VOTE = 400  # the default gets this many votes over the number of labels: the fewer, the more it is trusted
 LARGE_CORPUS = 100_000  # documents; beyond it, neither votes nor merging rules are worth their time
 
 
 def choose_winner(
     history: Sequence[Evaluation], space: Space, split: Sequence[GroupLabels], default: Config, cache: Cache
 ) -> tuple[Recipe, str]:
-    """The recipe, and a few words on where it came from. The default wins unless it is clearly beaten."""
+    """The recipe, and a few words on where it came from.
+
+    The single fittest configuration owes much to luck. A consensus of good ones that differ carries over better.
+    """
     ranked = sorted(history, key=lambda evaluation: -evaluation.fitness)
-    tuned = [labels for labels in split if labels.tuning]
+    tuned = [(one.group.index, one.tuning, one.tuning_units) for one in split if one.tuning]
 
     def scores(configs: Sequence[Config]) -> list[Array]:
-        return [
-            one.tuning.bcubed(find_clusters(one.group.index, configs, cache).clusters) for one in tuned if one.tuning
-        ]
+        return [labels.bcubed(find_clusters(index, configs, cache).clusters) for index, labels, _ in tuned]
 
-    baseline = scores([default])
-
-    def margin(found: list[Array]) -> float:
-        gains = [ours - theirs for ours, theirs in zip(found, baseline, strict=True)]
-        means = resampled_means(gains, [one.tuning_units for one in tuned])
-        return float(means.mean() / max(means.std(), 1e-9))
-
-    configs = [space.config(ranked[0].genome)]
-    found = scores(configs)
-    if sum(one.group.index.size for one in split) <= LARGE_CORPUS:
-        voters = [space.config(evaluation.genome) for evaluation in _voters(ranked)]
-        agreed = scores(voters)
-        if fmean(map(np.mean, agreed)) >= ranked[0].fitness - _NEARLY_AS_FIT:
-            configs, found = voters, agreed
-    if margin(found) >= _SURE_OF_SEARCH:
-        return Recipe.of(*configs), "the search's best"
-    starts = {space.active(space.genome(start)) for start in space.starts}
-    start = next((space.config(one.genome) for one in ranked if one.genome in starts), None)
-    if start and margin(scores([start])) >= _SURE_OF_START:
-        return Recipe.of(start), "the best starting configuration, since the search's further gain could be luck"
+    baseline, units = scores([default]), [units for _, _, units in tuned]
+    origin, configs = "the search's best", [space.config(ranked[0].genome)]
+    if sum(one.group.index.size for one in split) <= LARGE_CORPUS and len(voters := _voters(ranked)) >= _VOTERS // 2:
+        hedge = min(_LABELS_PER_VOTE // sum(map(len, units)), len(voters) // 2)
+        origin, configs = (
+            "a vote of the search's best",
+            [space.config(one.genome) for one in voters] + [default] * hedge,
+        )
+    gains = resampled_means([ours - theirs for ours, theirs in zip(scores(configs), baseline, strict=True)], units)
+    if gains.mean() > _SURE * gains.std():
+        return Recipe.of(*configs), origin
     return Recipe.of(default), "the default, since nothing beat it by more than luck could"
 
 
 def _voters(ranked: Sequence[Evaluation]) -> list[Evaluation]:
-    """Good configurations that differ: each island's best, and others at a distance down its ranking."""
+    """Each island's best, and others at a distance down the top tenth of its ranking."""
     islands: dict[int, list[Evaluation]] = {}
     for evaluation in ranked:
-        if evaluation.fitness >= ranked[0].fitness - _NEARLY_AS_FIT:
-            islands.setdefault(evaluation.island, []).append(evaluation)
-    return [one for island in islands.values() for one in island[::_VOTER_SPACING][: _VOTERS // len(islands)]]
+        islands.setdefault(evaluation.island, []).append(evaluation)
+    each, voters = _VOTERS // len(islands), []
+    for island in islands.values():
+        best = island[: len(island) // 10 + 1]
+        voters += best[:: min(max(len(best) // each, 1), _VOTER_SPACING)][:each]
+    return voters
 
 
 def choose_naming(recipe: Recipe, split: Sequence[GroupLabels], objective: str, cache: Cache) -> Recipe:

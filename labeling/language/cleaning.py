@@ -17,6 +17,7 @@ _INLINE_TAG = re.compile(rf"</?(?:{_INLINE}){_ATTRIBUTES}", re.IGNORECASE)
 _BLOCK_TAG = re.compile(
     rf"<(script|style)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->|<!doctype[^<>]*>|</?(?:{_BLOCK}){_ATTRIBUTES}", re.IGNORECASE
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,10};)")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+")
 
@@ -25,6 +26,8 @@ def clean(text: str) -> str:
     """Drop markup, compose accents, and mark word boundaries in Chinese, Japanese and Thai."""
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     if "<" in text:
         text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text))
     if not text.isascii():

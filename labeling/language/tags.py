@@ -32,7 +32,7 @@ def tag(word: str, uses: Sequence[Use]) -> str:
         return "D" if lowered in _DETERMINERS else "P" if lowered in _PREPOSITIONS else "X"
     if word[0].isdigit() and not word[-1].isalpha():
         return "#"
-    _, noun, verb, adjective, adverb = look_up(lowered)
+    lemma, noun, verb, adjective, adverb = look_up(lowered)
     if not verb + adjective + adverb or _is_proper(uses):
         return "N"
     if adverb > noun + verb + adjective:
@@ -41,6 +41,8 @@ def tag(word: str, uses: Sequence[Use]) -> str:
         return "A"
     clues = sum(map(_noun_clue, uses)) / (len(uses) + 0.5)
     if noun and (not verb or math.log(noun / verb) + _CLUE * clues >= 0):
+        return "N"
+    if not noun + adjective and lemma == lowered and clues > 0.4:  # WordNet knows "a download" only as a verb
         return "N"
     return "G" if lowered.endswith(("ing", "ed", "en")) else "A" if adjective else "V"
 

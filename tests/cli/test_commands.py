@@ -108,10 +108,21 @@ def test_text_stays_text_in_spreadsheets_and_the_terminal(tmp_path, capsys):
     written = read_csv(tmp_path / "documents.csv")
     assert [row["'=note"] for row in written] == ["'@SUM(A1)", "'+1+x", "-5"] and written[0]["text"].startswith("'=")
     assert "'@SUM(A1)" in read_csv(tmp_path / "clusters.csv")[0]
-    (tmp_path / "named.json").write_text(json.dumps({"clusters": [{"labels": ["\x1b[2Jof"], "documents": ["0", "1"]}]}))
-    run("relabel", tmp_path / "named.json", "--corpus", tmp_path / "in.csv", "--out", tmp_path / "out")
+    (tmp_path / "named.json").write_text(
+        json.dumps({"clusters": [{"labels": ["\x1b[2J"], "documents": ["0", "1"]}] * 2})
+    )
+    run(
+        "relabel",
+        tmp_path / "named.json",
+        "--corpus",
+        tmp_path / "in.csv",
+        "--rules",
+        "merge",
+        "--out",
+        tmp_path / "out",
+    )
     printed = capsys.readouterr().out
-    assert "[2Jof" in printed and "\x1b" not in printed
+    assert "[2J" in printed and "\x1b" not in printed
 
 
 def test_score_sets_clusterings_side_by_side(tmp_path, capsys):

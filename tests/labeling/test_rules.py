@@ -129,6 +129,13 @@ def test_another_language_is_not_judged_by_english_wordnet(caplog):
     assert "no lexicon for norwegian" in caplog.text
 
 
+def test_cluster_numbers_as_spreadsheets_write_them():
+    found = Clustering.from_assignments(["0", "0E+00", "０", 0.0, "−1", "n/a", float("nan")], list("abcdefg"))
+    assert ([one.documents for one in found.clusters], found.other) == ([list("abcd")], list("efg"))
+    with pytest.raises(InputError, match="'1-'"):
+        Clustering.from_assignments([0, 1, 2, "1-"], list("abcd"))
+
+
 def test_an_unknown_id_is_named():
     with pytest.raises(InputError, match="'x7'"):
         labeling.enhance({"clusters": [{"labels": ["A"], "documents": ["x7"]}]}, ["text"])
