@@ -41,7 +41,7 @@ def _score(dataset: Dataset, recipe: Recipe, vectors: Array | None = None) -> fl
 
 
 def _ablations(dataset: Dataset, recipe: Recipe) -> dict[str, float]:
-    """The change in the fittest configuration's score. Nothing is tuned again, so these are upper bounds on the loss."""
+    """The change in the fittest configuration's score. Nothing is tuned again, so this overstates the loss."""
     fittest: Config = recipe.configs[0]
     whole = _score(dataset, Recipe.of(fittest))
     changes = {name: _score(dataset, Recipe.of(replace(fittest, **off))) - whole for name, off in _ABLATIONS.items()}

@@ -19,7 +19,8 @@ VAGUE = frozenset(
     """area article aspect center centre click com content detail example fact factor form home homepage info
     information issue item kind link list lot matter name number offer official online org page part percent place point
     problem product question resource result section selection service site sort stuff subject thing time today topic
-    type use way web website welcome year day week month monday tuesday wednesday thursday friday saturday sunday""".split()
+    type use way web website welcome year day week month monday tuesday wednesday thursday friday saturday
+    sunday""".split()
 )
 
 
