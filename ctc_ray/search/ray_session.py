@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import ctc_ray
@@ -73,11 +72,12 @@ def _join(stack: ExitStack, address: str) -> None:
     import ray
 
     stack.callback(ray.shutdown)
-    code: Any = {"py_modules": [ctc_ray, labeling], "excludes": ["__pycache__"]}
+    code = {"py_modules": [*ctc_ray.__path__, *labeling.__path__], "excludes": ["__pycache__"]}
     try:
         ray.init(address, runtime_env=code, log_to_driver=False, logging_level=logging.CRITICAL)
     except Exception as error:  # a refused token, another version, no Ray on this machine: Ray's own words name it
-        cause = " ".join(str(error).split())[:400] or type(error).__name__
+        lines = str(error).strip().splitlines()
+        cause = " ".join(lines[-1:] if "Traceback" in str(error) else lines)[:400] or type(error).__name__
         raise InputError(f"cannot join the Ray cluster at {address}: {cause}") from error
 
 
