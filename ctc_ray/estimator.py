@@ -87,11 +87,8 @@ class CompactTrieClustering(ClusterMixin, BaseEstimator):
 
     @property
     def memberships_(self) -> sparse.csr_array:
-        clusters = self.result_.clusters
-        starts = np.cumsum([0, *(len(cluster.rows) for cluster in clusters)])
-        rows = np.concatenate([np.empty(0, int), *(cluster.rows for cluster in clusters)])
-        strengths = np.concatenate([np.empty(0), *(cluster.strengths for cluster in clusters)])
-        return sparse.csc_array((strengths, rows, starts), (len(self.labels_), len(clusters))).tocsr()
+        (starts, rows), strengths = self.result_.memberships()
+        return sparse.csc_array((strengths, rows, starts), (len(self.labels_), len(self.names_))).tocsr()
 
     def clustering(self) -> Clustering:
         """The clusters as `labeling.enhance` and `labeling.score` take them."""

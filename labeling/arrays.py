@@ -23,6 +23,11 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def helper(function: F) -> F:
+    """A kernel that others call in their inner loops. It makes no array, so it need not count references to any."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function))
+
+
 class _CompileNotice(event.Listener):
     """Explains the wait, the first time that a process finds one of our kernels missing from the disk cache."""
 
@@ -224,7 +229,7 @@ def ranking(values: Array) -> Array:
     return order
 
 
-@kernel
+@helper
 def keep_best(items: Array, values: Array, size: int, item: int, value: float) -> int:
     """Insert into a short list held in falling order of value, and return its new size. Lower items win ties."""
     if size == len(items):

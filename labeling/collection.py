@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from labeling.arrays import Array, Lists, frozen, group_by
 from labeling.language import lexicon
 from labeling.language.tags import Use, is_noun_phrase, tag
 from labeling.language.tokens import PAUSE, SENTENCE, Tokens, tokenise
-from labeling.language.words import STOP_MARK, lower, stem_keys, vocabulary
+from labeling.language.words import ENGLISH_STOP_WORDS, STOP_MARK, is_stop_word, lower, stem_keys, vocabulary
 
 _USES_READ = 12  # of a phrase, when tagging it
 _DOCUMENTS_COMPARED = 50
@@ -28,6 +28,12 @@ class Phrase(NamedTuple):
     @property
     def content(self) -> frozenset[str]:
         return frozenset(lemma for lemma in self.lemmas if lemma[0] != STOP_MARK)
+
+
+@lru_cache(maxsize=200_000)
+def _english_lemma(spelling: str) -> str:
+    word = lower(spelling, "english")
+    return STOP_MARK + word if is_stop_word(spelling, word, ENGLISH_STOP_WORDS) else lexicon.look_up(word).lemma
 
 
 class Collection:
@@ -61,13 +67,7 @@ class Collection:
             self._own_synonyms.update(dict.fromkeys(keys, f"={equal[0]}"))
 
     def _lemmas(self, spellings: Sequence[str]) -> list[str]:
-        stems = stem_keys(spellings, self.language)
-        if not self.has_lexicon:
-            return stems
-        return [
-            stem if stem[0] == STOP_MARK else lexicon.look_up(lower(spelling, "english")).lemma
-            for spelling, stem in zip(spellings, stems, strict=True)
-        ]
+        return list(map(_english_lemma, spellings)) if self.has_lexicon else stem_keys(spellings, self.language)
 
     def phrase(self, text: str) -> Phrase:
         if text not in self._phrases:

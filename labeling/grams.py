@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.arrays import Array, int64, keep_best, kernel, mix, number_distinct
+from labeling.arrays import Array, helper, int64, keep_best, kernel, mix, number_distinct
 from labeling.language.tokens import JOINED, PAUSE, SENTENCE, SPACE
 
 MAX_WORDS = 4
@@ -55,7 +55,7 @@ def number_grams(text: Text) -> Grams:
     return Grams(at, frequency, np.zeros(total, np.int32), seen_in)
 
 
-@kernel
+@helper
 def _is_candidate(text: Text, token: int, words: int) -> bool:
     """A name has no stop word at an edge, crosses no punctuation, splits no hyphen, and says more than the query."""
     last = token + words - 1
@@ -131,7 +131,7 @@ def _keywords(text: Text, grams: Grams, documents: Array) -> tuple[Array, Array]
     return keywords[:size], shares[:size] / max(shares.sum(), 1e-9)
 
 
-@kernel
+@helper
 def keyness(keywords: Array, shares: Array, lemmas: Array) -> float:
     """Up to 1: how much of the keywords' weight the phrase says."""
     said = 0.0
@@ -157,7 +157,7 @@ def term_weight(inside: int, size: int, anywhere: int, rarity: float) -> float:
     return np.sqrt(inside / size) * (1 - 0.9 / inside) * (inside / anywhere) ** rarity if inside else 0.0
 
 
-@kernel
+@helper
 def _starts_phrase(text: Text, token: int, phrase: Array) -> bool:
     for offset, lemma in enumerate(phrase):
         if (offset and text.gaps[token + offset] == SENTENCE) or text.lemmas[token + offset] != lemma:

@@ -1,5 +1,6 @@
 """The ctc-ray command. Commands import their work late, so that --help needs neither Ray nor numba."""
 
+import gc
 import sys
 
 import typer
@@ -21,6 +22,7 @@ for command in (tuning.tune, clustering.cluster, clustering.assign, naming.relab
 
 def main(arguments: list[str] | None = None) -> int:
     show_notices()
+    gc.set_threshold(200_000)  # a large corpus is millions of objects, which the collector would walk again and again
     try:
         return app(arguments, "ctc-ray", standalone_mode=False) or 0
     except InputError as error:

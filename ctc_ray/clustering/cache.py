@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 T = TypeVar("T")
-BUDGET_BYTES = 400_000_000
+BUDGET_BYTES = 300_000_000
 
 
 class Cache:

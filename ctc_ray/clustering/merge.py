@@ -8,7 +8,7 @@ from ctc_ray.clustering.base_clusters import BaseClusters
 from ctc_ray.clustering.config import Config
 from ctc_ray.index.group import GroupIndex
 from ctc_ray.index.stream import Stream
-from labeling.arrays import Array, Lists, group_by, int64, invert, kernel, ranking, take, uint32, unite
+from labeling.arrays import Array, Lists, group_by, helper, int64, invert, kernel, ranking, take, uint32, unite
 
 _ANY_LABELS, _SHARED_WORDS, _COSINE = range(3)
 _ROUNDING = 1e-9  # equal label profiles have a cosine of 1, whatever floating point says
@@ -73,7 +73,7 @@ def _describe_labels(stream: Stream, base: BaseClusters, test: int, shared: int,
     return _Labels(test, shared, bound, label_words, values), eligible
 
 
-@kernel
+@helper
 def _insert_distinct(words: Array, begin: int, end: int, word: int) -> int:
     at = end
     while at > begin and words[at - 1] > word:
@@ -117,7 +117,7 @@ def _profiles(stream: Stream, base: BaseClusters, words: Lists) -> Array:
     return values
 
 
-@kernel
+@helper
 def _root(parent: Array, node: int) -> int:
     while parent[node] != node:
         parent[node] = parent[parent[node]]

@@ -1,6 +1,7 @@
 """Names taken from the trie: a cluster's best base-cluster phrases, and the paper's label of frequent words."""
 
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 
@@ -15,8 +16,10 @@ _PHRASE_OVERLAP = 0.6  # Table 1 of the labels paper
 
 
 def phrase_names(group: Group, base: BaseClusters, parts: Lists, most: int) -> list[tuple[str, ...]]:
-    chosen = _choose(group.index.stream, base, parts, most).tolist()
-    return [tuple(group.tokens.quote(first, length) for first, length in name if length) for name in chosen]
+    chosen = _choose(group.index.stream, base, parts, most)
+    used = chosen[:, :, 1] > 0
+    phrases = iter(group.tokens.quotes(*chosen[used].T))
+    return [tuple(islice(phrases, count)) for count in used.sum(1).tolist()]
 
 
 @kernel

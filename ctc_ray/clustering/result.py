@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,10 @@ from ctc_ray.clustering.names import frequent_words, phrase_names
 from ctc_ray.clustering.pipeline import Found, find_clusters, needs, ranked_neighbours
 from ctc_ray.clustering.recipe import Recipe
 from ctc_ray.clustering.steering import find_about
-from ctc_ray.clustering.strengths import neighbour_strengths, phrase_strengths
+from ctc_ray.clustering.strengths import neighbour_strengths, phrase_strengths, strongest
 from ctc_ray.corpus import Corpus
 from ctc_ray.index.group import Group, index_corpus
-from labeling.arrays import Array, lists_of, take
+from labeling.arrays import Array, Lists, lists_of, take
 from labeling.clustering import Change, Cluster, Clustering
 from labeling.collection import Collection
 from labeling.enhancing import repair, resolve_rules
@@ -45,12 +46,13 @@ class Result:
 
     def main_clusters(self) -> tuple[Array, Array]:
         """Each row's strongest cluster (−1 for none) and its strength there. The larger cluster wins a tie."""
-        main, strength = np.full(len(self.corpus), -1), np.zeros(len(self.corpus))
-        for number, cluster in enumerate(self.clusters):
-            better = cluster.strengths > strength[cluster.rows]
-            rows = cluster.rows[better]
-            main[rows], strength[rows] = number, cluster.strengths[better]
-        return main, strength
+        return strongest(*self.memberships(), len(self.corpus))
+
+    def memberships(self) -> tuple[Lists, Array]:
+        """Each cluster's rows, and the strength beside each."""
+        starts = np.array([0, *accumulate(len(one.rows) for one in self.clusters)])
+        rows = np.concatenate([np.empty(0, np.int64), *(one.rows for one in self.clusters)])
+        return Lists(starts, rows), np.concatenate([np.empty(0), *(one.strengths for one in self.clusters)])
 
     def clustering(self) -> Clustering:
         ids, clusters = self.corpus.document_ids(), []

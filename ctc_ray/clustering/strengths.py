@@ -43,3 +43,14 @@ def phrase_strengths(clusters: Lists, parts: Lists, base: BaseClusters, document
             strengths[at] = max(held[clusters.items[at]] / total, WEAKEST)
             held[clusters.items[at]] = 0
     return strengths
+
+
+@kernel
+def strongest(clusters: Lists, strengths: Array, documents: int) -> tuple[Array, Array]:
+    """Each document's strongest cluster (−1 for none) and its strength there. The earlier cluster wins a tie."""
+    main, strength = np.full(documents, -1), np.zeros(documents)
+    for cluster in range(len(clusters.starts) - 1):
+        for at in range(clusters.starts[cluster], clusters.starts[cluster + 1]):
+            if strengths[at] > strength[clusters.items[at]]:
+                main[clusters.items[at]], strength[clusters.items[at]] = cluster, strengths[at]
+    return main, strength

@@ -10,9 +10,9 @@ from ctc_ray.corpus import Corpus
 from ctc_ray.index.nodes import Nodes, Text, build_nodes
 from ctc_ray.index.stream import Stream, build_stream
 from ctc_ray.index.suffixes import Suffixes, sort_suffixes
-from labeling.arrays import Array, frozen
+from labeling.arrays import Array, frozen, number_distinct
 from labeling.language.tokens import Tokens, fingerprints, tokenise
-from labeling.language.words import detect_language, stem_keys, vocabulary
+from labeling.language.words import detect_language, stem_hashes
 
 
 class Layout(NamedTuple):
@@ -91,9 +91,11 @@ def index_corpus(
 def read_group(corpus: Corpus, rows: list[int], language: str, query: str) -> Text:
     columns = list(corpus.fields.values())
     tokens = tokenise([column[row] for row in rows for column in columns])
-    words = vocabulary(stem_keys(tokens.spellings, language))
-    query_keys = stem_keys(tokenise([query]).spellings, language) if query else []
-    query_words = [words.numbers[key] for key in query_keys if key in words.numbers]
-    words.is_stop[query_words] = True
-    stream = build_stream(tokens.spans, words.word_of_form[tokens.forms], words.is_stop, len(columns))
+    stems = stem_hashes(tokens, language)
+    word_of_form, firsts = number_distinct(stems)
+    weightless, query_words = (stems[firsts] & 1).astype(np.bool_), []
+    if query:
+        query_words = np.flatnonzero(np.isin(stems[firsts], stem_hashes(tokenise([query]), language))).tolist()
+        weightless[query_words] = True
+    stream = build_stream(tokens.spans, word_of_form.take(tokens.forms), weightless, len(columns))
     return Text(tokens, frozen(stream), query_words)

@@ -10,6 +10,7 @@ _NOUN, _VERB, _ADJECTIVE, _ADVERB = range(4)
 _PLURALS = (("ies", "y"), ("men", "man"), ("s", ""), ("es", ""))
 _VERB_FORMS = (("ies", "y"), ("s", ""), ("es", ""), ("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 _DEGREES = (("er", ""), ("est", ""), ("er", "e"), ("est", "e"))
+_LAST_LETTERS = frozenset(ending[-1] for ending, _ in _PLURALS + _VERB_FORMS + _DEGREES)
 
 
 class Entry(NamedTuple):
@@ -35,12 +36,15 @@ def _count(word: str, word_class: int) -> int:
 
 def _base(word: str, word_class: int, table: str, endings: tuple[tuple[str, str], ...]) -> tuple[int, str]:
     """The commonest lemma of that class that the word can be a form of, and its count."""
-    bases = [word, _facts()[table].get(word, word)]
-    if len(word) > 3 and not word.endswith("ss"):
+    facts = _facts()
+    bases = [word, facts[table][word]] if word in facts[table] else [word]
+    if len(word) > 3 and word[-1] in _LAST_LETTERS and not word.endswith("ss"):
         bases += [word.removesuffix(ending) + rest for ending, rest in endings if word.endswith(ending)]
-    return max(
-        ((_count(base, word_class), base) for base in set(bases)), key=lambda pair: (pair[0], -len(pair[1]), pair)
-    )
+    best = 0, 0, word
+    for base in bases:
+        if base in facts["words"]:
+            best = max(best, (_count(base, word_class), -len(base), base))
+    return best[0], best[2]
 
 
 @lru_cache(maxsize=200_000)

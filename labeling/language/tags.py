@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from labeling.language.lexicon import look_up
-from labeling.language.words import ACRONYMS, ENGLISH_STOP_WORDS
+from labeling.language.words import ENGLISH_STOP_WORDS, is_stop_word
 
 _DETERMINERS = frozenset("a an the my your his her its our their this these those any every no each some".split())
 _PREPOSITIONS = frozenset("of for in on at with from by about to into over under against between via vs".split())
@@ -26,7 +26,7 @@ Use = tuple[str, str, str]  # a word as spelled, between the words before and af
 def tag(word: str, uses: Sequence[Use]) -> str:
     """One letter for the word's class; V is a verb and X any other function word. Unknown words are nouns."""
     lowered = word.lower().replace("’", "'")
-    if lowered in ENGLISH_STOP_WORDS and word not in ACRONYMS:
+    if is_stop_word(word, lowered, ENGLISH_STOP_WORDS):
         if lowered in ("and", "or"):
             return "C"
         return "D" if lowered in _DETERMINERS else "P" if lowered in _PREPOSITIONS else "X"

@@ -4,11 +4,12 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from labeling.arrays import Array, frozen, int64, kernel, mix, number_distinct, uint32
+from labeling.arrays import Array, frozen, helper, int64, kernel, mix, number_distinct
 from labeling.language.cleaning import WORD_JOINT, clean
 
 MAX_SENTENCE_WORDS = 255  # longer sentences are cut, which bounds the work per word and lets lengths fit a byte
@@ -29,29 +30,46 @@ class Spans(NamedTuple):
     gaps: Array  # JOINED, SPACE, PAUSE or SENTENCE
 
 
+class Forms(NamedTuple):
+    """The distinct spellings, in order of first appearance."""
+
+    hashes: Array
+    lengths: Array
+    letters: Array  # code points, with a line break after each spelling
+
+
 @dataclass(frozen=True)
 class Tokens:
     texts: list[str]  # cleaned
     spans: Spans
-    forms: Array  # each token's position in `spellings`
-    spellings: list[str]
+    forms: Array  # each token's position in `distinct` and `spellings`
+    distinct: Forms
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return self.distinct.letters.tobytes().decode("utf-32-le").split("\n")[:-1]
 
     def quote(self, first: int, length: int) -> str:
         """The tokens from `first` on, as their text spells them."""
-        text = self.spans.text_starts.searchsorted(first, "right") - 1
-        last = first + length - 1
-        end = self.spans.begins[last] + len(self.spellings[self.forms[last]])
-        return " ".join(self.texts[text][self.spans.begins[first] : end].replace(WORD_JOINT, "").split())
+        return self._excerpt(*self._bounds(first, first + length - 1))
+
+    def quotes(self, firsts: Array, lengths: Array) -> list[str]:
+        return list(map(self._excerpt, *(part.tolist() for part in self._bounds(firsts, firsts + lengths - 1))))
+
+    def _bounds(self, first: Any, last: Any) -> tuple[Any, Any, Any]:
+        text, begins = self.spans.text_starts.searchsorted(first, "right") - 1, self.spans.begins
+        return text, begins[first], begins[last] + self.distinct.lengths[self.forms[last]]
+
+    def _excerpt(self, text: int, begin: int, end: int) -> str:
+        return " ".join(self.texts[text][begin:end].replace(WORD_JOINT, "").split())
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
-    cleaned = [clean(text) for text in texts]
+    cleaned = list(map(clean, texts))
     codes, ends = _code_points(cleaned)
     for code in _unseen(codes, _KINDS).tolist():
         _KINDS[code] = _kind(chr(code))
-    spans, forms, letters = _scan(codes, ends, _KINDS, _TITLES)
-    spellings = letters.tobytes().decode("utf-32-le").split("\n")[:-1]
-    return Tokens(cleaned, frozen(spans), frozen(forms), spellings)
+    return Tokens(cleaned, *frozen(_scan(codes, ends, _KINDS, _TITLES)))
 
 
 def fingerprints(texts: Sequence[str]) -> Array:
@@ -109,15 +127,16 @@ def _hash_texts(codes: Array, ends: Array) -> Array:
 
 @kernel
 def _unseen(codes: Array, kinds: Array) -> Array:
-    found = {uint32(0)}
-    found.clear()
+    count = 0
     for code in codes:
-        if kinds[code] == _UNSEEN:
-            found.add(code)
-    return np.array(list(found), np.uint32)
+        count += kinds[code] == _UNSEEN
+    met = np.zeros(len(kinds) if count else 0, np.bool_)
+    for code in codes[: len(codes) if count else 0]:
+        met[code] = kinds[code] == _UNSEEN
+    return np.flatnonzero(met)
 
 
-@kernel
+@helper
 def _word_end(codes: Array, kinds: Array, begin: int) -> int:
     """Where the word at `begin` ends. Don't, U.S, 3.5, 1,000, AT&T, C++ and C# are one word each."""
     at = run = begin
@@ -140,7 +159,7 @@ def _word_end(codes: Array, kinds: Array, begin: int) -> int:
         at = run = at + 1
 
 
-@kernel
+@helper
 def _is_abbreviation(codes: Array, kinds: Array, begin: int, end: int, titles: Array) -> bool:
     if kinds[codes[end - 1]] == _UPPER and end - begin == 1:
         return True
@@ -156,8 +175,8 @@ def _is_abbreviation(codes: Array, kinds: Array, begin: int, end: int, titles: A
 
 
 @kernel
-def _scan(codes: Array, ends: Array, kinds: Array, titles: Array) -> tuple[Spans, Array, Array]:
-    """Each token's place and spelling number, and the distinct spellings with a line break after each."""
+def _scan(codes: Array, ends: Array, kinds: Array, titles: Array) -> tuple[Spans, Array, Forms]:
+    """Each token's place and spelling number, and the distinct spellings."""
     text_starts = np.zeros(len(ends) + 1, np.int64)
     begins, gaps = np.empty(len(codes), np.int32), np.empty(len(codes), np.uint8)
     places, hashes = np.empty(len(codes), np.int64), np.empty(len(codes), np.uint64)
@@ -191,17 +210,21 @@ def _scan(codes: Array, ends: Array, kinds: Array, titles: Array) -> tuple[Spans
         text_starts[text + 1], origin = count, end + 1
     forms, firsts = number_distinct(hashes[:count])
     letters, size = np.empty(len(codes) + len(firsts), np.uint32), 0
-    for first in firsts:
+    distinct, lengths = np.empty(len(firsts), np.uint64), np.empty(len(firsts), np.int32)
+    for form, first in enumerate(firsts):
         at = places[first]
-        for letter in range(at, at + 1 if kinds[codes[at]] == _EMOJI else _word_end(codes, kinds, at)):
+        distinct[form] = hashes[first]
+        lengths[form] = 1 if kinds[codes[at]] == _EMOJI else _word_end(codes, kinds, at) - at
+        for letter in range(at, at + lengths[form]):
             letters[size] = codes[letter]
             size += 1
         letters[size] = 10
         size += 1
-    return Spans(text_starts, begins[:count].copy(), gaps[:count].copy()), forms, letters[:size]
+    spans = Spans(text_starts, begins[:count].copy(), gaps[:count].copy())
+    return spans, forms, Forms(distinct, lengths, letters[:size].copy())
 
 
-@kernel
+@helper
 def _gap(codes: Array, kinds: Array, at: int) -> int:
     """What the punctuation at `at` means for the next word."""
     code, kind, after = codes[at], kinds[codes[at]], kinds[codes[at + 1]]

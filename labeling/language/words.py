@@ -13,6 +13,7 @@ import stop_words
 from labeling.arrays import Array
 from labeling.errors import InputError
 from labeling.language.cleaning import clean
+from labeling.language.tokens import Tokens, fingerprints
 
 # Function words only: library lists for English also drop words such as "computer" and "system".
 ENGLISH_STOP_WORDS = frozenset(
@@ -32,9 +33,11 @@ ACRONYMS = frozenset(["US", "U.S", "IT", "WHO"])  # in capitals these are no fun
 STOP_MARK = " "  # starts the key of a stop word, so that no stem equals it
 _MAX_REMEMBERED = 200_000
 _SAMPLE = 400
+_STEMMED = frozenset(Stemmer.algorithms())
+_remembered: dict[str, tuple[Array, Array]] = {}  # by language: rising hashes of spellings, and those of their keys
 
 LANGUAGES = sorted(
-    {*Stemmer.algorithms(), *stop_words.AVAILABLE_LANGUAGES, "thai", "none"} - {"porter", "dutch_porter"}
+    {*_STEMMED, *stop_words.AVAILABLE_LANGUAGES, "thai", "none"} - {"porter", "dutch_porter"}
 )
 
 
@@ -69,29 +72,38 @@ def lower(spelling: str, language: str) -> str:
     return spelling if spelling[0].isdigit() else spelling.replace(".", "")
 
 
-@cache
-def _remembered(language: str) -> dict[str, str]:
-    return {}
+def is_stop_word(spelling: str, lowered: str, stops: frozenset[str]) -> bool:
+    return lowered in stops and spelling not in ACRONYMS
 
 
 def stem_keys(spellings: Sequence[str], language: str) -> list[str]:
     """Each spelling's stem, or STOP_MARK and the word itself for a stop word."""
-    known = _remembered(language)
-    try:
-        return [known[spelling] for spelling in spellings]
-    except KeyError:
-        new = [spelling for spelling in spellings if spelling not in known]
-    words = [lower(spelling, language) for spelling in new]
+    words, stops = [lower(spelling, language) for spelling in spellings], stop_list(language)
     # A stemmer is not thread-safe, so each call makes its own.
-    stems = Stemmer.Stemmer(language, 0).stemWords(words) if language in Stemmer.algorithms() else words
-    stops = stop_list(language)
-    found = {
-        spelling: STOP_MARK + word if word in stops and spelling not in ACRONYMS else stem or word
-        for spelling, word, stem in zip(new, words, stems, strict=True)
-    }
-    if len(known) + len(found) <= _MAX_REMEMBERED:
-        known.update(found)
-    return [found.get(spelling) or known[spelling] for spelling in spellings]
+    stems = Stemmer.Stemmer(language, 0).stemWords(words) if language in _STEMMED else words
+    return [
+        STOP_MARK + word if is_stop_word(spelling, word, stops) else stem or word
+        for spelling, word, stem in zip(spellings, words, stems, strict=True)
+    ]
+
+
+def stem_hashes(tokens: Tokens, language: str) -> Array:
+    """A hash of each distinct spelling's key, which is odd for a stop word.
+
+    Spellings are remembered by their own hashes, so a text of familiar words makes no strings.
+    """
+    spellings, stems = _remembered.get(language) or (np.full(1, 2**64 - 1, np.uint64), np.zeros(1, np.uint64))
+    asked = tokens.distinct.hashes
+    order, places = asked.argsort(), np.empty(len(asked), np.intp)
+    places[order] = spellings.searchsorted(asked[order])  # several times faster in rising order
+    found = stems[places]
+    if len(new := order[(spellings[places] != asked)[order]]):
+        keys = stem_keys([tokens.spellings[form] for form in new.tolist()], language)
+        found[new] = fingerprints(keys) << 1 | np.array([key[0] == STOP_MARK for key in keys])
+        if len(spellings) + len(new) <= _MAX_REMEMBERED:
+            at = places[new]
+            _remembered[language] = np.insert(spellings, at, asked[new]), np.insert(stems, at, found[new])
+    return found
 
 
 def vocabulary(keys: Sequence[str]) -> Vocabulary:
@@ -112,13 +124,13 @@ def _languages_of_stop_word() -> dict[str, list[str]]:
 _LETTERS = re.compile(r"[^\s\d!-/:-@\u200b。、，]+")
 
 
-def detect_language(corpus: Sequence[str], fingerprints: Array) -> str:
+def detect_language(corpus: Sequence[str], prints: Array) -> str:
     """English, unless another language's stop words are plainly more common.
 
     The sample is the texts with the lowest fingerprints, so that row order does not matter.
     """
-    lowest = np.argpartition(fingerprints, min(_SAMPLE, len(corpus)) - 1)[:_SAMPLE]
-    sample = [corpus[row] for row in lowest[np.argsort(fingerprints[lowest])].tolist()]
+    lowest = np.argpartition(prints, min(_SAMPLE, len(corpus)) - 1)[:_SAMPLE]
+    sample = [corpus[row] for row in lowest[np.argsort(prints[lowest])].tolist()]
     for texts in (sample[:12], sample):  # a dozen texts settle most English corpora
         words = _LETTERS.findall(clean(" ".join(text[:200] for text in texts)).lower())
         english = sum(map(ENGLISH_STOP_WORDS.__contains__, words))
