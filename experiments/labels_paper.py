@@ -1,6 +1,7 @@
 """The labels paper's Tables 2 to 4 and both figures, with each rule's own contribution."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from ctc_ray.clustering.result import cluster_corpus
 from ctc_ray.io.clusterings import read_clustering
 from experiments.datasets import Dataset
 from experiments.study import Study, by_corpus, noted
+from experiments.timing import seconds, yardstick
 from labeling import Clustering
 from labeling.rules import RULES
 from labeling.scoring import MEASURES
@@ -81,4 +83,15 @@ def names(study: Study) -> None:
     study.table("name-match", by_corpus(rows, "system"))
 
 
-PARTS = {"tables": tables, "names": names}
+def speed(study: Study) -> None:
+    """All groups in one call, once loaded."""
+    dataset = study.datasets("ambient")[0]
+    stc, documents = _rivals(dataset)["STC"], dataset.corpus.documents(None)
+    unit = yardstick(dataset.corpus.texts())
+    taken = pd.Series(
+        {work.__name__: seconds(partial(work, stc, documents)) for work in (labeling.enhance, labeling.score)}
+    )
+    study.table("labels-speed", pd.DataFrame({"seconds": taken, "yardsticks": taken / unit}))
+
+
+PARTS = {"tables": tables, "names": names, "speed": speed}

@@ -76,7 +76,7 @@ def actors(study: Study) -> None:
             with closing(_staffed(32, _Sleeper(mean), genomes[:100])) as pool:
                 island = GeneticAlgorithm(list(space.genes.values()), PRESETS["ga5000"], 0)
                 budget = study.evaluations or 10_000
-                search = Search([island], pool, Checkpoint(None, {}, []), space.active, lambda genome: 0, budget)
+                search = Search([[island]], pool, Checkpoint(None, {}, []), space.active, lambda genome: 0, budget)
                 started, pool.busy_seconds = perf_counter(), 0.0
                 search.run()
                 taken = perf_counter() - started

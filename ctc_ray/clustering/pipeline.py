@@ -1,6 +1,7 @@
 """The stages, in order: trie, base clusters, merging, refinement, attachment."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,10 @@ def find_clusters(index: GroupIndex, configs: Sequence[Config], cache: Cache) ->
 
 
 def agreed_partition(index: GroupIndex, configs: Sequence[Config], cache: Cache) -> Array:
-    votes = [partition(index, config, cache) for config in configs]
-    return consensus(votes, index.nodes.weight) if len(votes) > 1 else votes[0]
+    if len(configs) == 1:
+        return partition(index, configs[0], cache)
+    votes = [cache.get((id(index), config), partial(partition, index, config, cache)) for config in configs]
+    return consensus(votes, index.nodes.weight)
 
 
 def documents_by_cluster(index: GroupIndex, cluster: Array) -> Lists:

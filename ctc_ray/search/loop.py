@@ -10,11 +10,13 @@ from ctc_ray.search.checkpoint import Checkpoint
 from ctc_ray.search.genetic import GeneticAlgorithm, Genome
 from ctc_ray.search.pools import Pool
 
+_LEEWAY = 0.08  # a team whose fitness is further behind does not catch up
 log = logging.getLogger(__name__)
 
 
 class Evaluation(NamedTuple):
     generation: int
+    team: int
     island: int
     genome: Genome  # active genes only
     fitness: float
@@ -28,9 +30,9 @@ class Status(NamedTuple):
 
 @dataclass
 class Search:
-    """Islands are separate populations that take their rounds together."""
+    """Islands are separate populations that take their rounds together. A team of them that falls behind gives up."""
 
-    islands: Sequence[GeneticAlgorithm]
+    teams: Sequence[Sequence[GeneticAlgorithm]]
     pool: Pool
     checkpoint: Checkpoint
     active: Callable[[Genome], Genome]
@@ -45,27 +47,36 @@ class Search:
         """Returns why it stopped."""
         known, generation = self.checkpoint.known, 0
         try:
-            while living := [(number, island) for number, island in enumerate(self.islands) if not island.finished]:
-                asked = {number: list(map(self.active, island.ask())) for number, island in living}
-                new: dict[Genome, int] = {}
-                for number, genomes in asked.items():
+            while living := self._living():
+                asked = {place: list(map(self.active, island.ask())) for place, island in living.items()}
+                new: dict[Genome, tuple[int, int]] = {}
+                for place, genomes in asked.items():
                     for genome in genomes:
                         if genome not in self.history and len(self.history) + len(new) < self.max_evaluations:
-                            new.setdefault(genome, number)
+                            new.setdefault(genome, place)
                 try:
                     reason = self._evaluate([genome for genome in new if genome not in known], generation)
                 finally:
                     for genome in filter(known.__contains__, new):
-                        self.history[genome] = Evaluation(generation, new[genome], genome, known[genome])
+                        self.history[genome] = Evaluation(generation, *new[genome], genome, known[genome])
                         self.best = max(self.best, known[genome])
                 if reason or len(self.history) >= self.max_evaluations:
                     return reason or "the budget of evaluations was used"
-                for number, island in living:
-                    island.tell([known[genome] for genome in asked[number]])
+                for place, island in living.items():
+                    island.tell([known[genome] for genome in asked[place]])
                 generation += 1
-            return f"no gain in {self.islands[0].settings.patience} rounds"
+            return f"no gain in {self.teams[0][0].settings.patience} rounds"
         finally:
             self.checkpoint.save()
+
+    def _living(self) -> dict[tuple[int, int], GeneticAlgorithm]:
+        bests = [max(island.best_fitness for island in islands) for islands in self.teams]
+        return {
+            (team, number): island
+            for team, islands in enumerate(self.teams)
+            for number, island in enumerate(islands)
+            if not island.finished and bests[team] >= max(bests) - _LEEWAY
+        }
 
     def _evaluate(self, genomes: list[Genome], generation: int) -> str | None:
         if generation or len(genomes) > 500:  # the first few keep their order, since good starts come first

@@ -1,5 +1,6 @@
 """Tunes a corpus from end to end: index, split the labels, search, choose, cluster, validate."""
 
+import itertools
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -33,8 +34,8 @@ from labeling.arrays import Array
 from labeling.clustering import FORMAT
 
 # The default search evaluates about this many documents in all, so that its time varies little with the corpus.
-_DOCUMENT_BUDGET, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 22_000_000, 150, 4800
-_EVALUATIONS_PER_LABEL = 8  # a longer search only fits chance
+_DOCUMENT_BUDGET, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 20_000_000, 150, 4800
+_EVALUATIONS_PER_LABEL = 16  # a longer search only fits chance
 _EVALUATIONS_PER_ISLAND, _MOST_ISLANDS = 500, 4
 _FEW_LABELS = 200
 log = logging.getLogger(__name__)
@@ -94,7 +95,8 @@ def tune_corpus(corpus: Corpus, options: Options, vectors: Array | None, run: Ru
             "untuned: nothing was evaluated",
         )
     elif options.space == "full" and options.objective == "bcubed":
-        recipe, origin = choose_winner(history, space, split, default, evaluator.cache)
+        defaults = [default, named("default")][: len(search.teams)]
+        recipe, origin = choose_winner(history, space, split, defaults, evaluator.cache)
     else:
         recipe, origin = Recipe.of(space.config(max(history, key=lambda one: one.fitness).genome)), "the search's best"
     recipe = choose_naming(recipe, split, options.objective, evaluator.cache)
@@ -116,7 +118,7 @@ def tune_corpus(corpus: Corpus, options: Options, vectors: Array | None, run: Ru
         **_scores(result, split, options, vectors, evaluator),
     }
     rows = [
-        {"evaluation": number, "generation": one.generation, "island": one.island}
+        {"evaluation": number, "generation": one.generation, "team": one.team, "island": one.island}
         | {"fitness": one.fitness if np.isfinite(one.fitness) else None}
         | dict(zip(space.genes, one.genome, strict=True))
         for number, one in enumerate(search.history.values(), 1)
@@ -146,20 +148,37 @@ def _pool(options: Options) -> Iterator[Pool]:
             yield pool
 
 
+def _teams(space: Space, options: Options, evaluator: Evaluator) -> tuple[list[list[GeneticAlgorithm]], int]:
+    """The search's islands, and its usual budget of evaluations.
+
+    With embeddings, a second team does without them. They lead early even where words alone end better, as with a
+    model for another language.
+    """
+    if options.preset:
+        return [[GeneticAlgorithm(list(space.genes.values()), options.genetic(), options.seed * 1000)]], 0
+    spaces = [space, space.without_embeddings()] if "embedding_weight" in space.genes else [space]
+    affordable = _DOCUMENT_BUDGET // sum(index.size for index, _ in evaluator.groups)
+    useful = min(
+        _EVALUATIONS_PER_LABEL * sum(len(one.truth.documents) for _, one in evaluator.groups), _MOST_EVALUATIONS
+    )
+    count = int(np.clip(min(affordable, useful) // _EVALUATIONS_PER_ISLAND, 1, _MOST_ISLANDS))
+    seeds = itertools.count(options.seed * 1000)
+    teams = [
+        [
+            GeneticAlgorithm(
+                list(one.genes.values()), options.genetic(), next(seeds), list(map(one.genome, one.starts))
+            )
+            for _ in range(count)
+        ]
+        for one in spaces
+    ]
+    return teams, max(min(affordable, useful * len(teams)), _FEWEST_EVALUATIONS)
+
+
 def _search(
     space: Space, options: Options, evaluator: Evaluator, pool: Pool, checkpoint: Checkpoint, run: Run, indexing: float
 ) -> Search:
-    documents = sum(index.size for index, _ in evaluator.groups)
-    labels = sum(len(one.truth.documents) for _, one in evaluator.groups)
-    usual = int(
-        np.clip(
-            min(_DOCUMENT_BUDGET // documents, _EVALUATIONS_PER_LABEL * labels), _FEWEST_EVALUATIONS, _MOST_EVALUATIONS
-        )
-    )
-    genes, settings = list(space.genes.values()), options.genetic()
-    starts = [] if options.preset else list(map(space.genome, space.starts))
-    count = 1 if options.preset else int(np.clip(usual // _EVALUATIONS_PER_ISLAND, 1, _MOST_ISLANDS))
-    islands = [GeneticAlgorithm(genes, settings, options.seed * 1000 + number, starts) for number in range(count)]
+    teams, usual = _teams(space, options, evaluator)
     # What follows the search takes about as long as indexing did, and a little for Ray to stop and files to be written.
     deadline = run.started + (options.max_time or np.inf) * 0.97 - indexing - 2 * bool(options.address)
     index = evaluator.groups[0][0]
@@ -171,7 +190,7 @@ def _search(
 
     budgeted = options.preset or options.max_time or options.patience
     return Search(
-        islands,
+        teams,
         pool,
         checkpoint,
         space.active,

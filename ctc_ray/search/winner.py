@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache as cache_results
+from statistics import fmean
+
+import numpy as np
 
 from ctc_ray.clustering.cache import Cache
 from ctc_ray.clustering.config import Config
@@ -14,47 +18,55 @@ from ctc_ray.search.space import Space
 from ctc_ray.search.validation import resampled_means
 from labeling.arrays import Array, lists_of
 
-_VOTERS, _VOTER_SPACING = 16, 8
+_MOST_VOTERS, _FEWEST_VOTERS, _VOTER_SPACING = 32, 8, 4
+_DOCUMENTS_VOTED_ON = 1_600_000  # in all, so a large corpus has fewer voters
 _SURE = 1.0  # standard errors by which the default must be beaten
-_LABELS_PER_VOTE = 400  # the default gets this many votes over the number of labels: the fewer, the more it is trusted
+_LABELS_PER_HEDGE = 25  # the default gets this many votes for each voter, over the number of labels
 LARGE_CORPUS = 100_000  # documents; beyond it, neither votes nor merging rules are worth their time
 
 
 def choose_winner(
-    history: Sequence[Evaluation], space: Space, split: Sequence[GroupLabels], default: Config, cache: Cache
+    history: Sequence[Evaluation], space: Space, split: Sequence[GroupLabels], defaults: Sequence[Config], cache: Cache
 ) -> tuple[Recipe, str]:
-    """The recipe, and a few words on where it came from.
+    """The recipe, and a few words on where it came from. `defaults` has each team's untuned configuration.
 
     The single fittest configuration owes much to luck. A consensus of good ones that differ carries over better.
     """
     ranked = sorted(history, key=lambda evaluation: -evaluation.fitness)
     tuned = [(one.group.index, one.tuning, one.tuning_units) for one in split if one.tuning]
+    documents, units = sum(one.group.index.size for one in split), [units for _, _, units in tuned]
 
-    def scores(configs: Sequence[Config]) -> list[Array]:
+    @cache_results
+    def scores(configs: tuple[Config, ...]) -> list[Array]:
         return [labels.bcubed(find_clusters(index, configs, cache).clusters) for index, labels, _ in tuned]
 
-    baseline, units = scores([default]), [units for _, _, units in tuned]
-    origin, configs = "the search's best", [space.config(ranked[0].genome)]
-    if sum(one.group.index.size for one in split) <= LARGE_CORPUS and len(voters := _voters(ranked)) >= _VOTERS // 2:
-        hedge = min(_LABELS_PER_VOTE // sum(map(len, units)), len(voters) // 2)
-        origin, configs = (
-            "a vote of the search's best",
-            [space.config(one.genome) for one in voters] + [default] * hedge,
-        )
-    gains = resampled_means([ours - theirs for ours, theirs in zip(scores(configs), baseline, strict=True)], units)
+    def fitness(configs: tuple[Config, ...]) -> float:
+        return fmean(map(np.mean, scores(configs)))
+
+    votes = []
+    for team, default in enumerate(defaults if documents <= LARGE_CORPUS else ()):
+        voters = _voters([one for one in ranked if one.team == team], _DOCUMENTS_VOTED_ON // documents)
+        hedge = min(_LABELS_PER_HEDGE * len(voters) // sum(map(len, units)), len(voters) // 2)
+        if len(voters) >= _FEWEST_VOTERS:
+            votes.append((*(space.config(one.genome) for one in voters), *[default] * hedge))
+    if len(votes) > 1:
+        votes.append(tuple(config for vote in votes for config in vote[::2]))
+    best = max(votes, key=fitness, default=(space.config(ranked[0].genome),))
+    untuned = max(((default,) for default in defaults), key=fitness)
+    gains = resampled_means([ours - theirs for ours, theirs in zip(scores(best), scores(untuned), strict=True)], units)
     if gains.mean() > _SURE * gains.std():
-        return Recipe.of(*configs), origin
-    return Recipe.of(default), "the default, since nothing beat it by more than luck could"
+        return Recipe.of(*best), "a vote of the search's best" if votes else "the search's best"
+    return Recipe.of(*untuned), "the default, since nothing beat it by more than luck could"
 
 
-def _voters(ranked: Sequence[Evaluation]) -> list[Evaluation]:
+def _voters(ranked: Sequence[Evaluation], most: int) -> list[Evaluation]:
     """Each island's best, and others at a distance down the top tenth of its ranking."""
     islands: dict[int, list[Evaluation]] = {}
     for evaluation in ranked:
         islands.setdefault(evaluation.island, []).append(evaluation)
-    each, voters = _VOTERS // len(islands), []
+    voters = []
     for island in islands.values():
-        best = island[: len(island) // 10 + 1]
+        each, best = min(most, _MOST_VOTERS) // len(islands), island[: len(island) // 10 + 1]
         voters += best[:: min(max(len(best) // each, 1), _VOTER_SPACING)][:each]
     return voters
 

@@ -36,9 +36,7 @@ _SAMPLE = 400
 _STEMMED = frozenset(Stemmer.algorithms())
 _remembered: dict[str, tuple[Array, Array]] = {}  # by language: rising hashes of spellings, and those of their keys
 
-LANGUAGES = sorted(
-    {*_STEMMED, *stop_words.AVAILABLE_LANGUAGES, "thai", "none"} - {"porter", "dutch_porter"}
-)
+LANGUAGES = sorted({*_STEMMED, *stop_words.AVAILABLE_LANGUAGES, "thai", "none"} - {"porter", "dutch_porter"})
 
 
 class Vocabulary(NamedTuple):
