@@ -1,18 +1,18 @@
 """More workers, and more documents."""
 
+import gc
 import json
-import time
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from random import Random
 from time import perf_counter
 from typing import Any
 
 import pandas as pd
 
+from ctc_ray.cli import GC_THRESHOLD
 from ctc_ray.io.clusterings import read_clustering
 from ctc_ray.measures.quality import cluster_quality
+from ctc_ray.parameters import Choice
 from ctc_ray.search.checkpoint import Checkpoint
 from ctc_ray.search.evaluator import Evaluates
 from ctc_ray.search.genetic import PRESETS, GeneticAlgorithm, Genome
@@ -22,9 +22,11 @@ from ctc_ray.search.space import make_space
 from experiments import peers, timing
 from experiments.bench import evaluator_for, random_genomes, save_corpus, scratch
 from experiments.datasets import read_corpus
+from experiments.sleeper import Sleeper
 from experiments.study import Study, noted
 from labeling.clustering import Clustering
 
+_SLEEPERS = 32
 _FIT_STC = """
 import json, resource, sys, time
 from pathlib import Path
@@ -35,18 +37,6 @@ started = time.perf_counter()
 CompactTrieClustering("stc").fit(texts)
 Path(sys.argv[1]).write_text(json.dumps([time.perf_counter() - started, resource.getrusage(0).ru_maxrss / 1e6]))
 """
-
-
-class _Sleeper:
-    """Evaluations whose times are log-normal, as real ones roughly are."""
-
-    def __init__(self, mean_seconds: float) -> None:
-        self.mean_seconds = mean_seconds
-
-    def evaluate(self, genomes: Sequence[Genome]) -> list[float]:
-        draws = [Random(repr(genome)) for genome in genomes]
-        time.sleep(sum(self.mean_seconds * draw.lognormvariate(-0.32, 0.8) for draw in draws))
-        return [draw.random() for draw in draws]
 
 
 def _staffed(actors: int, evaluator: Evaluates, warm_up: list[Genome]) -> Any:
@@ -62,6 +52,7 @@ def _staffed(actors: int, evaluator: Evaluates, warm_up: list[Genome]) -> Any:
 
 def actors(study: Study) -> None:
     """Real work on one actor and on two, and ga5000 on 32 actors that sleep."""
+    gc.set_threshold(GC_THRESHOLD)  # as the command does
     evaluator = evaluator_for(study.datasets("news960")[0].corpus, "paper")
     genomes, rates = random_genomes(evaluator, (study.evaluations or 2500) + 100), {}
     with ray_session("local", 2):
@@ -71,17 +62,18 @@ def actors(study: Study) -> None:
                 rates[count] = sum(map(len, pool.run(genomes[100:]))) / (perf_counter() - started)
     rows = [noted(what=f"{count} working", per_second=rate, speed_up=rate / rates[1]) for count, rate in rates.items()]
     space = make_space("paper", ["title", "text"])
-    with ray_session("local", 32):
+    with (
+        ray_session("local", _SLEEPERS),
+        closing(_staffed(_SLEEPERS, Sleeper(), [(0.1, number) for number in range(100)])) as pool,
+    ):
         for mean in (0.1, 0.03, 0.01, 0.003):
-            with closing(_staffed(32, _Sleeper(mean), genomes[:100])) as pool:
-                island = GeneticAlgorithm(list(space.genes.values()), PRESETS["ga5000"], 0)
-                budget = study.evaluations or 10_000
-                search = Search([[island]], pool, Checkpoint(None, {}, []), space.active, lambda genome: 0, budget)
-                started, pool.busy_seconds = perf_counter(), 0.0
-                search.run()
-                taken = perf_counter() - started
-                what, used = f"32 sleeping {1000 * mean:g} ms", pool.busy_seconds / 32 / taken
-                rows.append(noted(what=what, per_second=len(search.history) / taken, time_used=used))
+            island = GeneticAlgorithm([Choice((mean,)), *space.genes.values()], PRESETS["ga5000"], 0)
+            search = Search([[island]], pool, Checkpoint(None, {}, []), tuple, len, study.evaluations or 10_000)
+            started, pool.busy_seconds = perf_counter(), 0.0
+            search.run()
+            taken = perf_counter() - started
+            what, used = f"{_SLEEPERS} sleeping {1000 * mean:g} ms", pool.busy_seconds / _SLEEPERS / taken
+            rows.append(noted(what=what, per_second=len(search.history) / taken, time_used=used))
     table = pd.DataFrame(rows).set_index("what")
     study.table("scale-actors", table)
     with study.plot("scale-actors", ylabel="evaluations a second") as axes:

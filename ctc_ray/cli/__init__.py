@@ -9,6 +9,7 @@ from ctc_ray.cli import clustering, naming, tuning
 from ctc_ray.cli.terminal import say, show_notices
 from labeling.errors import InputError
 
+GC_THRESHOLD = 200_000  # a large corpus is millions of objects, which the collector would walk again and again
 app = typer.Typer(
     help="Group texts into clusters with readable names, and tune the clustering on a labelled sample.",
     no_args_is_help=True,
@@ -22,7 +23,7 @@ for command in (tuning.tune, clustering.cluster, clustering.assign, naming.relab
 
 def main(arguments: list[str] | None = None) -> int:
     show_notices()
-    gc.set_threshold(200_000)  # a large corpus is millions of objects, which the collector would walk again and again
+    gc.set_threshold(GC_THRESHOLD)
     try:
         return app(arguments, "ctc-ray", standalone_mode=False) or 0
     except InputError as error:

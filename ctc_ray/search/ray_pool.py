@@ -18,6 +18,7 @@ from ctc_ray.search.worker import Worker, installed
 FAILED = float("-inf")  # the fitness of a configuration that always crashes its worker
 _MAX_CRASHES = 3
 _BATCH_SECONDS = 0.25
+_DRIVER_SECONDS = 0.001  # its work for one batch
 _BATCHES_IN_FLIGHT = 2  # the second hides the round trip
 _STRAGGLER_FACTOR, _STRAGGLER_SECONDS = 4, 1.0
 _SILENT_SECONDS = 30  # beyond its expected time; after that an actor no longer counts as a worker
@@ -96,7 +97,8 @@ class RayPool:
         capacity = int(ray.cluster_resources().get("CPU", 0)) - len(self._parked)
         for _ in range((self.workers or min(capacity + self.spare, max(demand, 1))) - len(self._actors)):
             # Spread out, and never restarted by Ray: a new actor must be prepared first.
-            actor = _Actor(ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Worker).remote())
+            remote = ray.remote(num_cpus=1, scheduling_strategy="SPREAD", enable_task_events=False)
+            actor = _Actor(remote(Worker).remote())
             self._actors.append(actor)
             self._calls[actor.handle.prepare.remote(*self._preparation)] = actor
 
@@ -112,7 +114,8 @@ class RayPool:
         size = 1.0
         if actor.seconds_each:
             share = len(self._queue) / (3 * actors) * min(1, self._usual_seconds / actor.seconds_each)
-            size = max(1, min(_BATCH_SECONDS / actor.seconds_each, share))
+            least = actors * _DRIVER_SECONDS / actor.seconds_each  # or the driver could not serve all in time
+            size = max(1, least, min(_BATCH_SECONDS / actor.seconds_each, share))
         batch: list[Genome] = []
         while self._queue and len(batch) < int(size):
             suspect = self._queue[0] in self._crashes  # goes alone, so that the blame is its own
