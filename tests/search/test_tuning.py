@@ -5,6 +5,7 @@ import sys
 import time
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 import ctc_ray
@@ -114,6 +115,17 @@ def test_the_default_stands_when_nothing_beats_it():
     tuned = ctc_ray.tune(texts, topics, max_evaluations=200, progress=False)
     assert tuned.config["parameters"] == NAMED["default"].to_dict()
     assert tuned.summary["validation"] == tuned.summary["held_out"]["default"]
+
+
+def test_misleading_embeddings_cost_nothing():
+    texts, topics = topical_texts(300, 6)
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(9, 16))[rng.integers(9, size=300)] + rng.normal(0, 0.1, (300, 16))
+    plain, misled = (
+        ctc_ray.tune(texts, topics, embeddings=given, max_evaluations=700, progress=False) for given in (None, vectors)
+    )
+    assert misled.summary["validation"] > plain.summary["validation"] - 0.01
+    assert (misled.history.query("team == 1").embedding_weight == 0).all() and misled.history.team.any()
 
 
 def test_few_labels_are_announced_and_not_validated(tmp_path, capsys):
