@@ -25,7 +25,8 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """A kernel that others call in their inner loops. It makes no array, so it need not count references to any."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function))
+    options: dict[str, Any] = {"forceinline": True, "_nrt": False}
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
 
 
 class _CompileNotice(event.Listener):

@@ -8,7 +8,7 @@ from ctc_ray.clustering.config import Config
 from ctc_ray.index.group import GroupIndex, Layout
 from ctc_ray.index.stream import Stream
 from ctc_ray.index.suffixes import Suffixes
-from labeling.arrays import Array, int64, kernel
+from labeling.arrays import Array, int64, kernel, uint32
 from labeling.language.tokens import MAX_SENTENCE_WORDS
 
 _DEPTHS = MAX_SENTENCE_WORDS + 2
@@ -74,18 +74,19 @@ def _expand(stream: Stream, suffixes: Suffixes, shares: Array, shortest: Array, 
     A phrase that is cut inside a deeper subtree waits, in a list per length, until that subtree is complete.
     """
     units = np.empty(len(stream.unit_document), np.int64)  # document, longest and shortest in one read
-    room = 0
+    too_short, room = np.empty(len(units), np.uint8), 0  # a byte each, to stay in the processor's nearest cache
     for unit in range(len(units)):
         k = stream.unit_starts[unit + 1] - stream.unit_starts[unit]
         kept = stream.unit_share[unit] < shares[stream.unit_field[unit]]
-        units[unit] = (int64(stream.unit_document[unit]) << 18) | (longest[k] << 9) | (shortest[k] if kept else 256)
+        units[unit] = (int64(stream.unit_document[unit]) << 18) | (longest[k] << 9) | shortest[k]
+        too_short[unit] = max(shortest[k] - 1, 0) if kept else 255
         room += k if kept else 0
     ranks, next_shared = np.empty(room + 1, np.int32), np.zeros(room + 1, np.uint8)
     count, common = 0, 255
     for rank in range(len(suffixes.unit)):  # free of branches, since most suffixes are dropped at random
         common = min(common, suffixes.shared[rank])
-        ranks[count], next_shared[count] = rank, common
-        kept = suffixes.length[rank] >= units[suffixes.unit[rank]] & 511
+        ranks[uint32(count)], next_shared[uint32(count)] = rank, common
+        kept = suffixes.length[rank] > too_short[uint32(suffixes.unit[rank])]
         count += kept
         common |= 255 * kept
     next_shared[count] = 0
@@ -100,7 +101,8 @@ def _expand(stream: Stream, suffixes: Suffixes, shares: Array, shortest: Array, 
     size = deepest = common = 0
     for entry in range(count):
         boundary = int64(next_shared[entry + 1])
-        cut = min((units[suffixes.unit[ranks[entry]]] >> 9) & 511, suffixes.length[ranks[entry]])
+        suffix = uint32(ranks[entry])
+        cut = min((units[uint32(suffixes.unit[suffix])] >> 9) & 511, suffixes.length[suffix])
         ready = entry
         if cut < max(boundary, deepest):
             behind[entry], waiting[cut], deepest, ready = waiting[cut], entry, max(deepest, cut), -1
@@ -112,9 +114,10 @@ def _expand(stream: Stream, suffixes: Suffixes, shares: Array, shortest: Array, 
                     break
                 ready, cut = waiting[deepest], deepest
                 waiting[deepest] = behind[ready]
-            unit = units[suffixes.unit[ranks[ready]]]
-            out.position[size], out.document[size] = suffixes.position[ranks[ready]], unit >> 18
-            out.shortest[size], out.longest[size], out.shared[size] = (unit & 511) or cut, cut, min(common, cut)
+            suffix, at = uint32(ranks[uint32(ready)]), uint32(size)
+            unit = units[uint32(suffixes.unit[suffix])]
+            out.position[at], out.document[at] = suffixes.position[suffix], unit >> 18
+            out.shortest[at], out.longest[at], out.shared[at] = (unit & 511) or cut, cut, min(common, cut)
             size, common, ready = size + 1, cut, -1
         common = min(common, boundary)
     return out

@@ -97,8 +97,8 @@ class RayPool:
         capacity = int(ray.cluster_resources().get("CPU", 0)) - len(self._parked)
         for _ in range((self.workers or min(capacity + self.spare, max(demand, 1))) - len(self._actors)):
             # Spread out, and never restarted by Ray: a new actor must be prepared first.
-            remote = ray.remote(num_cpus=1, scheduling_strategy="SPREAD", enable_task_events=False)
-            actor = _Actor(remote(Worker).remote())
+            options: dict[str, Any] = {"num_cpus": 1, "scheduling_strategy": "SPREAD", "enable_task_events": False}
+            actor = _Actor(ray.remote(**options)(Worker).remote())
             self._actors.append(actor)
             self._calls[actor.handle.prepare.remote(*self._preparation)] = actor
 
