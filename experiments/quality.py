@@ -19,7 +19,6 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "no seeds": {"seeds": "none"},
     "no refinement": {"refine": False, "seeds": "cohesion"},
     "no attachment": {"attach": "none"},
-    "no polish": {"polish": False},
     "no word view": {"word_weight": 0.0},
     "no letter view": {"letter_weight": 0.0},
     "no phrase view": {"phrase_weight": 0.0},
@@ -31,7 +30,6 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "no evenness": {"evenness": 0.0},
     "no degree weight": {"degree_weight": 0.0},
     "one resolution": {"first_resolution": 1.0},
-    "no focus": {"focus": 0.0},
     "no loyalty": {"loyalty": 0.0},
 }
 

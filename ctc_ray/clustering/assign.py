@@ -110,7 +110,7 @@ def _nearest_clusters(
     member_of = np.append(cluster, np.full(len(new), -1)).astype(np.int32)
     asked, strength = _vote(ranked, member_of, known)
     members, askers = group_by(member_of, len(model.clusters)), group_by(asked, len(model.clusters))
-    closeness = word_closeness(views["words"], member_of, members, askers, 0.0)
+    closeness = word_closeness(views["words"], member_of, members, askers)
     if "embeddings" in views:
         closeness = (closeness + dense_closeness(views["embeddings"], member_of, members, askers)) / 2
     close = np.zeros(len(rows))

@@ -18,7 +18,6 @@ _FAIR_VOTE = 0.1  # of the leading cluster's; a cluster with less is not conside
 class _Rule(NamedTuple):
     everyone: bool
     floor: float
-    focus: float
     dense_share: float
     loyalty: float
 
@@ -35,7 +34,7 @@ def attach_to(large: Array, nodes: Nodes, ranked: Ranked, cluster: Array, config
     """One round, in which only the clusters marked in `large` take documents."""
     share = config.dense_share if config.embedding_weight or config.topic_weight else 0.0
     dense = nodes.embeddings if config.embedding_weight else nodes.topics
-    rule = _Rule(config.attach == "all", config.attach_floor * ranked.scale, config.focus, share, config.loyalty)
+    rule = _Rule(config.attach == "all", config.attach_floor * ranked.scale, share, config.loyalty)
     choices, votes = _choices(ranked, cluster, large, rule.everyone)
     return _attach(nodes.words, dense, cluster, choices, votes, rule)
 
@@ -45,7 +44,7 @@ def _attach(words: Vectors, dense: Array, cluster: Array, choices: Lists, votes:
     members, askers = group_by(cluster, len(cluster)), invert(choices, len(cluster))
     closeness = np.zeros(len(askers.items))
     if rule.dense_share < 1:
-        closeness += (1 - rule.dense_share) * word_closeness(words, cluster, members, askers, rule.focus)
+        closeness += (1 - rule.dense_share) * word_closeness(words, cluster, members, askers)
     if rule.dense_share > 0:
         closeness += rule.dense_share * dense_closeness(dense, cluster, members, askers)
     moved, cursor = cluster.copy(), askers.starts.copy()
@@ -94,14 +93,10 @@ def _choices(ranked: Ranked, cluster: Array, large: Array, everyone: bool) -> tu
 
 
 @kernel
-def word_closeness(words: Vectors, cluster: Array, members: Lists, askers: Lists, focus: float) -> Array:
-    """The cosine of each asker with each cluster's centroid, leaving the asker out of its own.
-
-    `focus` favours the words that occur mostly in that cluster.
-    """
+def word_closeness(words: Vectors, cluster: Array, members: Lists, askers: Lists) -> Array:
+    """The cosine of each asker with each cluster's centroid, leaving the asker out of its own."""
     closeness = np.zeros(len(askers.items))
-    summed, emphasis = np.zeros(len(words.totals), np.float32), np.zeros(len(words.totals), np.float32)
-    touched, powers = np.empty(len(words.totals) + 1, np.int32), ((np.arange(258) + 0.5) / 256) ** focus
+    summed, touched = np.zeros(words.vocabulary, np.float32), np.empty(words.vocabulary + 1, np.int32)
     for number in range(len(members.starts) - 1):
         if askers.starts[number] == askers.starts[number + 1]:
             continue
@@ -113,15 +108,13 @@ def word_closeness(words: Vectors, cluster: Array, members: Lists, askers: Lists
                 found += summed[term] == 0
                 summed[term] += words.weights[at]
         for term in touched[:found]:
-            emphasis[term] = powers[int(min(summed[term] / words.totals[term], 1.0) * 256)]
-            square += (summed[term] * emphasis[term]) ** 2
+            square += summed[term] ** 2
         for ask in range(askers.starts[number], askers.starts[number + 1]):
             node = askers.items[ask]
             own, product, removed = float32(cluster[node] == number), float32(0), float32(0)
             for at in range(np.uint64(words.starts[node]), np.uint64(words.starts[node + 1])):
-                term = uint32(words.terms[at])
-                whole = summed[term] * emphasis[term]
-                rest = whole - own * words.weights[at] * emphasis[term]
+                whole = summed[uint32(words.terms[at])]
+                rest = whole - own * words.weights[at]
                 product += words.weights[at] * rest
                 removed += whole * whole - rest * rest
             closeness[ask] = product / np.sqrt(max(square - removed, 1e-3))

@@ -39,7 +39,7 @@ def measure_phrases(trie: Trie, stream: Stream, nodes: Nodes) -> Phrases:
     """Cohesion is the documents' mean pairwise cosine: (|their sum|² − their own squares) / pairs."""
     words, documents = nodes.words, len(nodes.of_document)
     arcs, logs, count = np.empty(len(trie.size), np.int64), np.empty((3, len(trie.size))), 0
-    summed, seen_in = np.zeros(len(words.totals), np.float32), np.full(len(nodes.weight), -1, np.int32)
+    summed, seen_in = np.zeros(words.vocabulary, np.float32), np.full(len(nodes.weight), -1, np.int32)
     sample = np.empty(_SAMPLE, np.int32)
     for arc in range(len(trie.size)):
         begin, end = trie.position[arc], trie.position[arc] + trie.longest[arc]

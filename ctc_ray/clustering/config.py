@@ -156,7 +156,6 @@ class Config:
     first_resolution: float = declare(
         2.3, "How many times higher that price is for single documents", Number(0.3, 300.0, log=True), when=_REFINE
     )
-    polish: bool = declare(True, "Move single documents once more at the end", _FLAG, when=_REFINE)
 
     # Centroid attachment.
     attach: str = declare("all", "Whose documents go to the nearest centroid", Choice(("none", "small", "all")))
@@ -166,7 +165,6 @@ class Config:
     attach_floor: float = declare(
         0.28, "Lowest cosine to a centroid, as a share of the usual nearest cosine", Number(0.0, 0.8), when=_ATTACH
     )
-    focus: float = declare(0.2, "Emphasis on a centroid's own words", Number(0.0, 2.0), limits=(0, 8), when=_ATTACH)
     loyalty: float = declare(
         0.35, "Power of the neighbours' vote for a centroid", Number(0.0, 1.5), limits=(0, 8), when=_ATTACH
     )

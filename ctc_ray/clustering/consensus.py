@@ -22,9 +22,9 @@ def consensus(votes: Sequence[Array], weight: Array) -> Array:
     reach = int(np.clip(_LINKS_IN_ALL // (4 * table.size), 1, _MAX_REACH))
     graph = _agreement(table, mass[order], len(weight), reach)
     if reach == _MAX_REACH:
-        agreed = refine(graph, np.arange(len(order), dtype=np.int32), _FIRM, _MAJORITY, True)
+        agreed = refine(graph, np.arange(len(order), dtype=np.int32), _FIRM, _MAJORITY)
     else:  # with few links, single blocks cannot find each other
-        agreed = refine(graph, np.unique(table[0], return_inverse=True)[1].astype(np.int32), _MAJORITY, _MAJORITY, True)
+        agreed = refine(graph, np.unique(table[0], return_inverse=True)[1].astype(np.int32), _MAJORITY, _MAJORITY)
     return agreed[np.argsort(order)[block]]
 
 

@@ -66,7 +66,7 @@ def partition(index: GroupIndex, config: Config, cache: Cache) -> Array:
         resolution = config.resolution * (1000 / len(cluster)) ** 0.5 * config.story_boost**nodes.story_likeness
         links = cache.get((id(index), "links", config.view_mix), lambda: describe_links(ranked))
         graph = build_graph(ranked, links, nodes.weight, config)
-        cluster = refine(graph, cluster, resolution * config.first_resolution, resolution, config.polish)
+        cluster = refine(graph, cluster, resolution * config.first_resolution, resolution)
     if config.attach != "none":
         cluster = attach(nodes, ranked, cluster, config)
     return cluster

@@ -10,7 +10,7 @@ _MAX_LEVELS = 12
 
 
 @kernel
-def refine(graph: Graph, cluster: Array, resolution: float, cluster_resolution: float, polish: bool) -> Array:
+def refine(graph: Graph, cluster: Array, resolution: float, cluster_resolution: float) -> Array:
     """Each node's cluster, starting from `cluster`. Clusters are numbered below the number of nodes."""
     cluster = cluster.copy()
     _move(graph, cluster, resolution)
@@ -23,8 +23,7 @@ def refine(graph: Graph, cluster: Array, resolution: float, cluster_resolution: 
             cluster[node] = parts[renumbered[cluster[node]]]
         if not moves:
             break
-    if polish:
-        _move(graph, cluster, cluster_resolution)
+    _move(graph, cluster, cluster_resolution)
     return cluster
 
 

@@ -75,16 +75,16 @@ def _in_parallel(work: Callable[[int, int], None], first: int, end: int) -> None
 @kernel
 def _postings(vectors: Vectors, known: int) -> Vectors:
     """The transpose of the first `known` rows: each term's rows, heaviest first."""
-    uses = group_by(vectors.terms[: vectors.starts[known]].copy(), len(vectors.totals))
+    uses = group_by(vectors.terms[: vectors.starts[known]].copy(), vectors.vocabulary)
     row_of, weights = owners(vectors.starts.copy()), np.empty(len(uses.items), np.float32)
-    for term in range(len(vectors.totals)):
+    for term in range(vectors.vocabulary):
         begin, end = uses.starts[term], uses.starts[term + 1]
         places, values = uses.items[begin:end].copy(), np.empty(end - begin)
         for at, place in enumerate(places):
             values[at] = vectors.weights[place]
         for at, best in enumerate(ranking(values)):
             uses.items[begin + at], weights[begin + at] = row_of[places[best]], values[best]
-    return Vectors(uses.starts, uses.items, weights, np.empty(0, np.float32))
+    return Vectors(uses.starts, uses.items, weights, known)
 
 
 @kernel
@@ -177,7 +177,7 @@ def _unite(nearest: Array) -> tuple[Lists, Array]:
 
 @kernel
 def _sparse_cosines(vectors: Vectors, candidates: Lists, cosines: Array, first: int, end: int) -> None:
-    spread = np.zeros(len(vectors.totals), np.float32)
+    spread = np.zeros(vectors.vocabulary, np.float32)
     for row in range(first, end):
         for at in range(vectors.starts[row], vectors.starts[row + 1]):
             spread[vectors.terms[at]] = vectors.weights[at]

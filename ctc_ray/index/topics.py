@@ -18,7 +18,7 @@ def topic_vectors(views: Sequence[Vectors], known: int) -> Array:
     """Every row on the leading singular vectors of the first `known` rows, found by subspace iteration."""
     rows, fitted = len(views[0].starts) - 1, min(known, _SAMPLE)
     dimensions = max(1, min(DIMENSIONS, fitted // _ROWS_PER_DIMENSION))
-    matrices = [sparse.csr_array((one.weights, one.terms, one.starts), (rows, len(one.totals))) for one in views]
+    matrices = [sparse.csr_array((one.weights, one.terms, one.starts), (rows, one.vocabulary)) for one in views]
     sample = sparse.hstack([matrix[:fitted] for matrix in matrices], "csr")
     basis = np.random.default_rng(0).standard_normal((fitted, min(dimensions + 10, fitted)), np.float32)
     for _ in range(_ITERATIONS + 1):

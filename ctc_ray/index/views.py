@@ -23,7 +23,7 @@ class Vectors(NamedTuple):
     starts: Array
     terms: Array
     weights: Array
-    totals: Array  # each term's weight in all rows
+    vocabulary: int  # terms are numbered below this
 
 
 def letter_terms(stream: Stream, documents: Array, tokens: Tokens, query: Sequence[int]) -> Lists:
@@ -132,7 +132,7 @@ def topicality(found: Lists, frequency: Array, near: Array, closeness: Array) ->
 def weigh(found: Lists, term_weights: Array, matchable: Array) -> Vectors:
     """Unit-length rows of (1 + log tf) × weight. A term that can match nothing only counts in its row's length."""
     rows, vocabulary = len(found.starts) - 1, len(term_weights)
-    starts, totals = np.zeros(rows + 1, np.int64), np.zeros(vocabulary, np.float32)
+    starts = np.zeros(rows + 1, np.int64)
     terms, weights = np.empty(len(found.items), np.int32), np.empty(len(found.items), np.float32)
     counts, size = np.zeros(vocabulary, np.int32), 0
     heaviest, values = np.empty(MAX_TERMS, np.int32), np.empty(MAX_TERMS, np.float32)
@@ -153,7 +153,6 @@ def weigh(found: Lists, term_weights: Array, matchable: Array) -> Vectors:
             norm += values[at] ** 2
         for at in range(kept):
             terms[size], weights[size] = heaviest[at], values[at] / np.sqrt(norm)
-            totals[heaviest[at]] += weights[size]
             size += 1
         starts[row + 1] = size
-    return Vectors(starts, terms[:size].copy(), weights[:size].copy(), totals)
+    return Vectors(starts, terms[:size].copy(), weights[:size].copy(), vocabulary)
