@@ -20,7 +20,7 @@ def tune(
     address: Annotated[
         str | None, Option(help="Use Ray: local, auto, HOST:PORT or ray://…  [default: threads]")
     ] = None,
-    workers: Annotated[int | None, Option(help="Threads or actors.  [default: one for each core]")] = None,
+    workers: Annotated[int | None, Option(help="Threads or actors.  [default: up to one a core]")] = None,
     preset: Annotated[str | None, Option(help="The paper's loop: ga200 or ga5000.")] = None,
     space: Annotated[str, Option(help="full, or paper for the paper's 19 parameters alone.")] = "full",
     objective: Annotated[str, Option(help="bcubed, or paper for the paper's fitness.")] = "bcubed",

@@ -38,6 +38,7 @@ _DOCUMENT_BUDGET, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 20_000_000, 150, 4800
 _EVALUATIONS_PER_LABEL = 16  # a longer search only fits chance
 _EVALUATIONS_PER_ISLAND, _MOST_ISLANDS = 500, 4
 _FEW_LABELS = 200
+_SMALL_GROUP = 200  # documents; below this, fixed costs in Python outweigh the kernels
 log = logging.getLogger(__name__)
 
 
@@ -70,7 +71,7 @@ def tune_corpus(corpus: Corpus, options: Options, vectors: Array | None, run: Ru
         checkpoint.load()
     _warn_of_few_labels(corpus, options)
     failure = None
-    with _pool(options) as pool:
+    with _pool(options, corpus) as pool:
         indexing = monotonic()
         groups = index_corpus(corpus, space.needs, options.language, vectors)
         split = split_labels(corpus, groups, options.seed, options.held_out)
@@ -135,9 +136,10 @@ def _warn_of_few_labels(corpus: Corpus, options: Options) -> None:
 
 
 @contextmanager
-def _pool(options: Options) -> Iterator[Pool]:
+def _pool(options: Options, corpus: Corpus) -> Iterator[Pool]:
     if options.address is None:
-        yield ThreadPool(options.workers or cores())
+        useful = len(corpus) // len(corpus.rows_by_group()) // _SMALL_GROUP  # more threads only queue for the GIL
+        yield ThreadPool(options.workers or min(cores(), max(useful, 1)))
         return
     from ctc_ray.search.ray_session import ray_session
 
@@ -157,7 +159,7 @@ def _teams(space: Space, options: Options, evaluator: Evaluator) -> tuple[list[l
     if options.preset:
         return [[GeneticAlgorithm(list(space.genes.values()), options.genetic(), options.seed * 1000)]], 0
     spaces = [space, space.without_embeddings()] if "embedding_weight" in space.genes else [space]
-    affordable = _DOCUMENT_BUDGET // sum(index.size for index, _ in evaluator.groups)
+    affordable = _DOCUMENT_BUDGET // sum(max(index.size, _SMALL_GROUP) for index, _ in evaluator.groups)
     useful = min(
         _EVALUATIONS_PER_LABEL * sum(len(one.truth.documents) for _, one in evaluator.groups), _MOST_EVALUATIONS
     )
