@@ -2,19 +2,19 @@
 PYTHON ?= python3
 RUN ?=
 BIN := .venv/bin
-UV := .venv/uv/bin/uv
+UV := .uv/bin/uv
 EXPERIMENT = $(RUN) $(BIN)/python -m experiments $@ $(if $(DATA),--data $(DATA)) $(ARGS)
 
 .PHONY: setup demo test lint bench scale tuning-paper labels-paper quality search
 
 setup: .venv/ready
 
+# uv finds or fetches the Python that .python-version names: the newest that Ray is built for.
 $(UV):
-	$(PYTHON) -m venv .venv
-	$(PYTHON) -m venv .venv/uv
-	.venv/uv/bin/pip install --quiet uv
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv
 
-.venv/ready: pyproject.toml uv.lock | $(UV)
+.venv/ready: .python-version pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --inexact
 	touch $@
 

@@ -9,7 +9,7 @@ from labeling.errors import InputError
 MAX_DOCUMENTS = 20_000_000
 MAX_CHARACTERS = 2_000_000_000  # token positions are 32-bit
 
-Label = tuple[str, ...]  # a document's classes; empty when it has none
+type Label = tuple[str, ...]  # a document's classes; empty when it has none
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Corpus:
         )
         return Documents(dict(zip(ids, self.texts(), strict=True)), groups, self.queries, language, classes)
 
-    def select(self, rows: list[int]) -> "Corpus":
+    def select(self, rows: list[int]) -> Corpus:
         def pick(column: list | None) -> list | None:
             return None if column is None else [column[row] for row in rows]
 

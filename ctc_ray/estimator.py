@@ -94,14 +94,14 @@ class CompactTrieClustering(ClusterMixin, BaseEstimator):
         """The clusters as `labeling.enhance` and `labeling.score` take them."""
         return self._named().clustering()
 
-    def cluster_table(self) -> "pd.DataFrame":
+    def cluster_table(self) -> pd.DataFrame:
         """A row for each cluster, indexed as `labels_` is."""
         import pandas as pd
 
         header, rows = results.cluster_rows(self.clustering(), self.result_.corpus)
         return pd.DataFrame(rows, columns=header).drop(columns=[] if self.result_.corpus.groups else ["group"])
 
-    def document_table(self) -> "pd.DataFrame":
+    def document_table(self) -> pd.DataFrame:
         """A row for each text, with its cluster, name, strength and further clusters."""
         import pandas as pd
 

@@ -49,7 +49,7 @@ class Dataset:
         kept = set(Random(seed).sample(rows, min(count, len(rows))))
         return replace(self.corpus, labels=[label if row in kept else () for row, label in enumerate(labels)])
 
-    def select(self, rows: list[int]) -> "Dataset":
+    def select(self, rows: list[int]) -> Dataset:
         return replace(self, corpus=self.corpus.select(rows), answers=self.answers.select(rows))
 
 

@@ -17,7 +17,7 @@ from experiments.datasets import Dataset
 from labeling.arrays import Array
 from labeling.clustering import Clustering
 
-Peer = Callable[[list[str], Array | None], Iterator[Array]]
+type Peer = Callable[[list[str], Array | None], Iterator[Array]]
 
 
 def tf_idf(texts: list[str]) -> Any:

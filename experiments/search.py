@@ -18,8 +18,8 @@ from ctc_ray.search.holdout import split_labels
 from ctc_ray.search.space import Space, make_space
 from experiments.study import Study, by_corpus, noted
 
-Fitness = Callable[[Genome], float]
-Trace = list[tuple[float, float, Genome]]  # seconds, fitness and genome of each distinct evaluation
+type Fitness = Callable[[Genome], float]
+type Trace = list[tuple[float, float, Genome]]  # seconds, fitness and genome of each distinct evaluation
 _EVALUATIONS = 600
 
 

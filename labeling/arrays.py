@@ -3,27 +3,25 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
 from numba.core import event
 
-Array = np.ndarray[Any, Any]
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
+type Array = np.ndarray[Any, Any]
 # Casts for kernels, where numba and not the type checker says which numbers mix.
 int64: Any = np.int64
 uint32: Any = np.uint32
 float32: Any = np.float32
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use, keep the result on disk, and release the GIL while running."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def helper(function: F) -> F:
+def helper[F: Callable[..., Any]](function: F) -> F:
     """A kernel that others call in their inner loops. It makes no array, so it need not count references to any."""
     options: dict[str, Any] = {"forceinline": True, "_nrt": False}
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
@@ -48,7 +46,7 @@ class _CompileNotice(event.Listener):
 event.register("numba:compile", _CompileNotice())
 
 
-def frozen(value: T) -> T:
+def frozen[T](value: T) -> T:
     """Make an array, or a tuple of them, read-only.
 
     Arrays leave Ray's object store read-only, and numba compiles separately for those.

@@ -50,7 +50,7 @@ class Clustering:
         return {"format": FORMAT, "clusters": clusters, "other": list(self.other), **changes}
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Clustering":
+    def from_dict(cls, stored: Mapping[str, Any]) -> Clustering:
         check_format(stored, "the clustering")
         clusters = []
         for number, entry in enumerate(_list(stored.get("clusters"), '"clusters"'), 1):
@@ -65,7 +65,7 @@ class Clustering:
         return cls(clusters, [str(document) for document in _list(stored.get("other") or [], '"other"')])
 
     @classmethod
-    def from_assignments(cls, assigned: Iterable[Any], ids: Sequence[str]) -> "Clustering":
+    def from_assignments(cls, assigned: Iterable[Any], ids: Sequence[str]) -> Clustering:
         """From one cluster name or number per document, as k-means gives. −1 and blanks are in no cluster."""
         values = ["" if value is None else str(value) for value in assigned]
         spelled = {value: _cluster_name(value) for value in set(values)}

@@ -17,7 +17,7 @@ from labeling.language.words import ENGLISH_STOP_WORDS, STOP_MARK, is_stop_word,
 _USES_READ = 12  # of a phrase, when tagging it
 _DOCUMENTS_COMPARED = 50
 
-Meaning = tuple[str | int, ...]
+type Meaning = tuple[str | int, ...]
 
 
 class Phrase(NamedTuple):

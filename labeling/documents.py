@@ -33,8 +33,8 @@ class Part(NamedTuple):
     members: list[frozenset[int]]  # beside each cluster: its documents' positions in `ids`
 
 
-Texts = Documents | Mapping[Any, str] | Iterable[str]
-Clusters = Clustering | Mapping[str, Any] | Iterable[Any]
+type Texts = Documents | Mapping[Any, str] | Iterable[str]
+type Clusters = Clustering | Mapping[str, Any] | Iterable[Any]
 
 
 def understand(clustering: Clusters, texts: Texts, query: str, language: str | None) -> tuple[Clustering, Documents]:

@@ -51,7 +51,7 @@ class Context:
         self.changes.append(Change(rule, tuple(before), tuple(after), reason, self.group))
 
 
-Rule = Callable[[list[Draft], Context], list[Draft]]
+type Rule = Callable[[list[Draft], Context], list[Draft]]
 
 
 def merge_synonyms(clusters: list[Draft], context: Context) -> list[Draft]:

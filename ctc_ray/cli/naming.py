@@ -150,13 +150,13 @@ def score(
 def _open(
     paths: list[Path],
     corpus: Path | None,
-    asked: "Columns",
+    asked: Columns,
     cluster_column: str | None,
     encoding: str | None,
     tag_separator: str | None,
     query: str | None,
     by: str | None = None,
-) -> list[tuple["Clustering", "Source"]]:
+) -> list[tuple[Clustering, Source]]:
     """Each clustering with its documents: the given corpus, or its own, or the documents.csv beside it."""
     from ctc_ray.cli.steps import open_corpus
     from ctc_ray.io.clusterings import read_clustering

@@ -17,7 +17,7 @@ def say(line: str = "", stderr: bool = False) -> None:
 def say_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for first, *rest in rows:
-        say("  " + "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
+        say("  " + "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:], strict=True)]))
 
 
 class _Notices(logging.Handler):

@@ -178,7 +178,7 @@ class Config:
     attach_rounds: int = declare(1, "Times that attachment is repeated", Number(1, 3), limits=(1, 20), when=_ATTACH)
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> "Config":
+    def from_dict(cls, values: Mapping[str, Any]) -> Config:
         """A configuration from values that a user gave, each one checked."""
         for name in values.keys() - PARAMETERS.keys():
             raise InputError(f"{name!r} is not a parameter; see docs/parameters.md")

@@ -33,12 +33,12 @@ class Recipe:
             raise InputError("the paper's method gives overlapping clusters, which cannot vote in a consensus")
 
     @classmethod
-    def of(cls, *configs: Config) -> "Recipe":
+    def of(cls, *configs: Config) -> Recipe:
         """The paper's method stays unenhanced."""
         return cls(configs, "names" if configs[0].uses_neighbours else "phrases")
 
     @classmethod
-    def named(cls, name: str, has_embeddings: bool = False) -> "Recipe":
+    def named(cls, name: str, has_embeddings: bool = False) -> Recipe:
         return cls.of(named(name, has_embeddings))
 
     @property
@@ -57,7 +57,7 @@ class Recipe:
         return {"format": FORMAT, **settings, "parameters": first, "consensus": votes}
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Recipe":
+    def from_dict(cls, stored: Mapping[str, Any]) -> Recipe:
         """From the stored form, or from parameters alone."""
         check_format(stored, "the configuration")
         kinds: dict[str, Any] = {

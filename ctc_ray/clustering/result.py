@@ -101,7 +101,7 @@ def find(group: Group, recipe: Recipe, cache: Cache) -> Found:
     return find_clusters(group.index, recipe.configs, cache)
 
 
-Named = tuple[Sequence[str], Array, Array, Sequence[str]]  # labels, documents, strengths, words
+type Named = tuple[Sequence[str], Array, Array, Sequence[str]]  # labels, documents, strengths, words
 
 
 def _named_by_trie(group: Group, found: Found, recipe: Recipe, with_words: bool) -> Iterator[Named]:

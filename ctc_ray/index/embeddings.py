@@ -19,7 +19,7 @@ _BATCH = 32
 _MODEL_FILES = ["onnx/model.onnx", "onnx/model.onnx_data", "model.onnx", "tokenizer.json", "1_Pooling/config.json"]
 OWN_VECTORS = "vectors"  # the identity of vectors that the user computed
 
-Source = str | Path | Array
+type Source = str | Path | Array
 log = logging.getLogger(__name__)
 
 

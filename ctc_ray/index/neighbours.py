@@ -19,7 +19,7 @@ _CELL_ROWS, _PROBES = 1000, 6  # beyond that, a row is compared with the rows of
 _BLOCK = 2048
 
 
-View = Vectors | Array
+type View = Vectors | Array
 
 
 class Neighbours(NamedTuple):
@@ -60,7 +60,7 @@ def nearest(view: View, width: int, first: int = 0, known: int | None = None) ->
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def _in_parallel(work: Callable[[int, int], None], first: int, end: int) -> None:

@@ -166,7 +166,7 @@ def list_in(cell: str) -> list[Any]:
     """The items of a cell that holds a JSON or Python list; otherwise the cell itself."""
     try:
         value = ast.literal_eval(cell) if cell.startswith("[") and cell.endswith("]") else None
-    except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+    except ValueError, SyntaxError, RecursionError, MemoryError, TypeError:
         value = None
     return value if isinstance(value, list) else [cell]
 

@@ -71,4 +71,4 @@ def _like(table: Table, labels: Any) -> list[str]:
     if labels is None or isinstance(labels, str) or not hasattr(labels, "__len__"):
         return []
     wanted = list(map(cell_text, _listed(labels)))
-    return [name for name, cells in table.items() if all(map(str.__eq__, map(cell_text, cells), wanted))]
+    return [name for name, cells in table.items() if all(map(str.__eq__, map(cell_text, cells), wanted, strict=False))]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ctc_ray.clustering.named import NAMED
 from ctc_ray.clustering.recipe import Recipe
@@ -13,7 +13,6 @@ from ctc_ray.io.files import read_object
 from labeling.errors import InputError
 from labeling.language.words import check_language
 
-S = TypeVar("S", bound=Source)
 log = logging.getLogger(__name__)
 
 
@@ -31,7 +30,7 @@ def load_recipe(config: str | Path | Mapping[str, Any], has_embeddings: bool, **
     return replace(recipe, **given) if given else recipe
 
 
-def embeddings_for(recipe: Recipe, given: S | None) -> S | None:
+def embeddings_for[S: Source](recipe: Recipe, given: S | None) -> S | None:
     """The source of vectors to use. Nothing is downloaded unless the user names it."""
     if not recipe.needs_embeddings:
         if given is not None:

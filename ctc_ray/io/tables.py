@@ -11,7 +11,7 @@ from typing import Any
 from ctc_ray.io.files import kind_of, parse_json, read_bytes, read_text
 from labeling.errors import InputError
 
-Table = dict[str, list[Any]]
+type Table = dict[str, list[Any]]
 
 TEXT_NAMES = frozenset(
     """abstract body content description document headline lead message question snippet subject summary text

@@ -8,7 +8,7 @@ from typing import Any
 from ctc_ray.parameters import Gene, Number
 from labeling.errors import InputError
 
-Genome = tuple[Any, ...]
+type Genome = tuple[Any, ...]
 MAX_POPULATION = 1_000_000
 
 

@@ -9,7 +9,7 @@ from typing import Protocol
 from ctc_ray.search.evaluator import Evaluates
 from ctc_ray.search.genetic import Genome
 
-Results = list[tuple[Genome, float]]
+type Results = list[tuple[Genome, float]]
 POLL_SECONDS = 0.1
 
 

@@ -32,7 +32,7 @@ class _Actor:
     handle: Any
     node: str | None = None  # known once it is ready
     seconds_each: float | None = None
-    batches: deque["_Batch"] = field(default_factory=deque)
+    batches: deque[_Batch] = field(default_factory=deque)
     heard: float = 0.0  # when it last answered, or got work while idle
 
 

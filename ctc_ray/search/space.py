@@ -53,7 +53,7 @@ class Space:
     def genome(self, config: Config) -> Genome:
         return tuple(getattr(config, name) for name in self.genes)
 
-    def without_embeddings(self) -> "Space":
+    def without_embeddings(self) -> Space:
         """The same genes, so that one evaluator serves both spaces."""
         genes = {**self.genes, "embedding_weight": Choice((0.0,))}
         return replace(self, genes=genes, starts=make_space("full", ()).starts)

@@ -20,7 +20,7 @@ _CLUE = 3.0  # how far a clue that every use agrees on moves the log-odds of nou
 _SIMPLE = r"D?(?:R?[AG]|[N#]|(?<=[AN])C)*N#*"
 _NOUN_PHRASE = re.compile(rf"{_SIMPLE}(?:[PC]{_SIMPLE})*")
 
-Use = tuple[str, str, str]  # a word as spelled, between the words before and after it ("" at punctuation)
+type Use = tuple[str, str, str]  # a word as spelled, between the words before and after it ("" at punctuation)
 
 
 def tag(word: str, uses: Sequence[Use]) -> str:

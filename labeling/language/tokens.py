@@ -54,7 +54,9 @@ class Tokens:
         return self._excerpt(*self._bounds(first, first + length - 1))
 
     def quotes(self, firsts: Array, lengths: Array) -> list[str]:
-        return list(map(self._excerpt, *(part.tolist() for part in self._bounds(firsts, firsts + lengths - 1))))
+        return list(
+            map(self._excerpt, *(part.tolist() for part in self._bounds(firsts, firsts + lengths - 1)), strict=True)
+        )
 
     def _bounds(self, first: Any, last: Any) -> tuple[Any, Any, Any]:
         text, begins = self.spans.text_starts.searchsorted(first, "right") - 1, self.spans.begins
