@@ -1,5 +1,7 @@
 """The scikit-learn estimator."""
 
+from __future__ import annotations  # pandas loads late, and inspect.signature must not need it
+
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
