@@ -206,5 +206,5 @@ def usual_spelling(text: Text, places: Array, words: int) -> tuple[int, bool]:
     numbers, firsts = number_distinct(spellings)
     for number, uses in enumerate(np.bincount(numbers)):
         if uses > count and _is_candidate(text, places[firsts[number]], words):
-            best, count = firsts[number], uses
-    return places[max(best, 0)], longer > 1 and longer >= 0.8 * len(places)
+            best, count = firsts[number], int(uses)
+    return places[max(best, 0)], bool(longer > 1 and longer >= 0.8 * len(places))

@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -8,8 +10,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import ctc_ray
+import labeling
 from ctc_ray import CompactTrieClustering, InputError
 from tests.support import LABELS, NEWS, TEXTS, topical_texts
+
+
+@pytest.mark.parametrize("package", [ctc_ray, labeling])
+def test_a_notebook_can_show_every_public_signature(package):
+    for public in (getattr(package, name) for name in package.__all__):
+        for function in filter(inspect.isfunction, [public, *vars(public).values()]):
+            if not function.__name__.startswith("_"):
+                assert inspect.signature(function).return_annotation is not inspect.Signature.empty
 
 
 def test_it_follows_scikit_learn():
