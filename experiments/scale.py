@@ -28,14 +28,16 @@ from labeling.clustering import Clustering
 
 _SLEEPERS = 32
 _FIT_STC = """
-import json, resource, sys, time
+import json, re, sys, time
 from pathlib import Path
 from ctc_ray import CompactTrieClustering
 texts = json.loads(Path(sys.argv[1]).read_bytes())
 CompactTrieClustering("stc").fit(texts[:100])
 started = time.perf_counter()
 CompactTrieClustering("stc").fit(texts)
-Path(sys.argv[1]).write_text(json.dumps([time.perf_counter() - started, resource.getrusage(0).ru_maxrss / 1e6]))
+taken = time.perf_counter() - started
+peak = re.search("VmHWM:(.*)kB", Path("/proc/self/status").read_text())[1]  # getrusage would count the parent's peak
+Path(sys.argv[1]).write_text(json.dumps([taken, int(peak) / 1e6]))
 """
 
 
