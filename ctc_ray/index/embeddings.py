@@ -16,6 +16,7 @@ from labeling.language.cleaning import WORD_JOINT, clean
 
 MAX_TOKENS = 128
 _BATCH = 32
+_LONGEST_WAIT = 86_400  # seconds; httpcore2 2.19 overflows on the timeouts of years that mirrors may be given
 _MODEL_FILES = ["onnx/model.onnx", "onnx/model.onnx_data", "model.onnx", "tokenizer.json", "1_Pooling/config.json"]
 OWN_VECTORS = "vectors"  # the identity of vectors that the user computed
 
@@ -48,17 +49,20 @@ def vectors_for(texts: Sequence[str], source: Source) -> Array:
 
 def _model_folder(name: str) -> Path:
     try:
-        import huggingface_hub
         import onnxruntime  # noqa: F401
+        from huggingface_hub import constants, snapshot_download
     except ImportError as error:
         raise InputError("embedding models need the `embeddings` extra: pip install '.[embeddings]'") from error
     if Path(name).is_dir():
         return Path(name)
     repository = name if "/" in name else f"sentence-transformers/{name}"
+    for setting in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        setattr(constants, setting, min(getattr(constants, setting), _LONGEST_WAIT))
     try:
-        folder = Path(huggingface_hub.snapshot_download(repository, allow_patterns=_MODEL_FILES))
+        folder = Path(snapshot_download(repository, allow_patterns=_MODEL_FILES))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
-        raise InputError(f"{name} is no folder, no .npy file and no model that Hugging Face would serve") from error
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{name} is no folder or .npy file, and Hugging Face did not serve it: {cause}") from error
     if not _graph(folder) and repository.startswith("sentence-transformers/"):
         export = repository.replace("sentence-transformers/", "Xenova/")
         log.info("%s came without ONNX weights; using its ONNX export, %s.", repository, export)

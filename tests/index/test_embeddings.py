@@ -1,4 +1,9 @@
 import json
+import os
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import numpy as np
 import onnx
@@ -45,6 +50,46 @@ def test_a_texts_vector_is_the_mean_of_its_own_tokens_and_is_cached(model):
     (cached,) = (model / "cache/ctc-ray").iterdir()
     np.save(cached, 2 * np.load(cached))
     assert vectors_for(texts[::-1], model) == pytest.approx(2 * expected[::-1])
+
+
+@pytest.fixture
+def hub(model):
+    """The address of a hub on loopback that has that model as test/lookup."""
+    files = {name: (model / name).read_bytes() for name in ("model.onnx", "tokenizer.json")}
+    commit = "0" * 40
+    tree = [{"type": "file", "path": name, "size": len(body), "oid": name} for name, body in files.items()]
+    about = {"id": "test/lookup", "sha": commit, "siblings": [{"rfilename": name} for name in files]}
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            name = self.path.rpartition("/")[2]
+            body = files.get(name) or json.dumps(tree if "/tree/" in self.path else about).encode()
+            self.send_response(200 if "test/lookup" in self.path else 404)
+            for header in {"Content-Length": len(body), "ETag": name, "X-Repo-Commit": commit}.items():
+                self.send_header(*header)
+            self.end_headers()
+            return body
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_model_is_fetched_by_name_however_long_the_timeouts(hub, tmp_path):
+    def cluster(name):
+        settings = {"HF_ENDPOINT": hub, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_DISABLE_TELEMETRY": "1"}
+        settings |= dict.fromkeys(("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"), "1500000000")
+        command = [sys.executable, "-m", "ctc_ray", "cluster", EXAMPLE, "--embeddings", name, "--out", tmp_path / name]
+        return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+
+    assert (fetched := cluster("test/lookup")).returncode == 0, fetched.stderr
+    assert stored(tmp_path / "test/lookup", "config.json")["embeddings"] == "test/lookup"
+    missing = cluster("test/missing")
+    assert missing.returncode and "404" in missing.stderr.splitlines()[-1] and "Traceback" not in missing.stderr
 
 
 def test_a_configuration_that_needs_vectors_says_so(tmp_path, capsys):
