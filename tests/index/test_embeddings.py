@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -65,7 +66,11 @@ def hub(model):
             name = self.path.rpartition("/")[2]
             body = files.get(name) or json.dumps(tree if "/tree/" in self.path else about).encode()
             self.send_response(200 if "test/lookup" in self.path else 404)
-            for header in {"Content-Length": len(body), "ETag": name, "X-Repo-Commit": commit}.items():
+            for header in {
+                "Content-Length": len(body),
+                "ETag": sha256(body).hexdigest(),
+                "X-Repo-Commit": commit,
+            }.items():
                 self.send_header(*header)
             self.end_headers()
             return body
