@@ -99,6 +99,7 @@ def stc(study: Study) -> None:
     corpora = {dataset.name: dataset.corpus for dataset in study.datasets()}
     large = read_corpus(study.largest())
     corpora["the first 100,000 of the largest"] = large.select(list(range(min(len(large), 100_000))))
+    CompactTrieClustering("stc").fit(large.texts()[:100])  # loads kernels
     rows = []
     for name, corpus in corpora.items():
         groups = [corpus.select(list(members)).texts() for members in corpus.rows_by_group().values()]
