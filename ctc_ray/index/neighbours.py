@@ -17,6 +17,7 @@ _MIN_POSTINGS_PER_ROW = 600
 _EXACT_DENSE_ROWS = 20_000
 _CELL_ROWS, _PROBES = 1000, 6  # beyond that, a row is compared with the rows of a few k-means cells
 _BLOCK = 2048
+_TILE = 720  # small enough to stay in the cache, and no power of two, whose columns would share cache lines
 
 
 type View = Vectors | Array
@@ -117,6 +118,15 @@ def _nearest_sparse(
 def _nearest_dense(vectors: Array, first: int, known: int, nearest: Array, best: Array) -> None:
     sizes = np.zeros(len(nearest), np.int64)
     askers = np.arange(first, len(vectors), dtype=np.int32)
+    if len(askers) == known == len(vectors) <= _EXACT_DENSE_ROWS:  # each product serves both of its rows
+        tiles = [slice(start, start + _TILE) for start in range(0, known, _TILE)]
+        for number, tile in enumerate(tiles):
+            for earlier in tiles[: number + 1]:
+                cosines = vectors[tile] @ vectors[earlier].T
+                _keep_nearest(cosines, askers[tile], askers[earlier], nearest, best, sizes)
+                if earlier != tile:
+                    _keep_nearest(cosines.T, askers[earlier], askers[tile], nearest, best, sizes)
+        return
     pairs = [(askers, np.arange(known, dtype=np.int32))]
     if known > _EXACT_DENSE_ROWS:
         probes = _nearest_cells(vectors, known)

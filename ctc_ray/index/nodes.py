@@ -40,8 +40,11 @@ class Nodes(NamedTuple):
 def build_nodes(text: Text, fingerprints: Array, wanted: Collection[str], vectors: Array | None) -> Nodes:
     _, firsts, of_document, copies = np.unique(fingerprints, return_index=True, return_inverse=True, return_counts=True)
     count = len(firsts)
-    # Copies of a text may come with different vectors; their maximum does not depend on row order.
-    vectors = np.maximum.reduceat(vectors, firsts) if vectors is not None and "embeddings" in wanted else None
+    vectors = vectors if "embeddings" in wanted else None
+    if vectors is not None:
+        given, vectors = vectors, vectors[firsts]
+        for node in np.flatnonzero(copies > 1).tolist():  # copies may differ in vector; the maximum ignores their order
+            vectors[node] = given[firsts[node] : firsts[node] + copies[node]].max(0)
     views, story_likeness = build_views(text, firsts, count, wanted, vectors)
     searched = [views.get(name) if name in wanted else None for name in VIEWS]
     neighbours = find_neighbours(searched, count, neighbour_count(count))

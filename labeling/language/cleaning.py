@@ -20,6 +20,7 @@ _BLOCK_TAG = re.compile(
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,10};)")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+")
+_SPACED_BYTES = bytes([*range(0xE0), 0xE2])  # in UTF-8, no character of those scripts starts with one of these
 
 
 def clean(text: str) -> str:
@@ -31,7 +32,9 @@ def clean(text: str) -> str:
     if "<" in text:
         text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text))
     if not text.isascii():
-        text = _UNSPACED.sub(_segment, unicodedata.normalize("NFC", text.replace("\xad", "")))
+        text = unicodedata.normalize("NFC", text.replace("\xad", ""))
+        if text.encode(errors="ignore").translate(None, _SPACED_BYTES):  # several times faster than the search
+            text = _UNSPACED.sub(_segment, text)
     return text
 
 

@@ -60,6 +60,12 @@ def test_sparse_neighbours_are_the_true_nearest():
     assert nearest(vectors, 5)[1] == pytest.approx(-np.sort(-cosines)[:, :5], abs=1e-5)
 
 
+def test_dense_neighbours_are_the_true_nearest_and_earlier_rows_win_ties():
+    vectors = quantise(unit_rows(np.random.default_rng(0).integers(1, 5, (2000, 5))))
+    true = np.argsort(9 * np.eye(2000) - vectors @ vectors.T, kind="stable")[:, :7]
+    assert (nearest(frozen(vectors), 7)[0] == true).all()
+
+
 def test_dense_neighbours_stay_accurate_past_the_exact_limit():
     rng = np.random.default_rng(0)
     vectors = quantise(
