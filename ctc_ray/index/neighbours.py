@@ -118,15 +118,7 @@ def _nearest_sparse(
 def _nearest_dense(vectors: Array, first: int, known: int, nearest: Array, best: Array) -> None:
     sizes = np.zeros(len(nearest), np.int64)
     askers = np.arange(first, len(vectors), dtype=np.int32)
-    if len(askers) == known == len(vectors) <= _EXACT_DENSE_ROWS:  # each product serves both of its rows
-        tiles = [slice(start, start + _TILE) for start in range(0, known, _TILE)]
-        for number, tile in enumerate(tiles):
-            for earlier in tiles[: number + 1]:
-                cosines = vectors[tile] @ vectors[earlier].T
-                _keep_nearest(cosines, askers[tile], askers[earlier], nearest, best, sizes)
-                if earlier != tile:
-                    _keep_nearest(cosines.T, askers[earlier], askers[tile], nearest, best, sizes)
-        return
+    mirrored = len(askers) == known == len(vectors) <= _EXACT_DENSE_ROWS  # each product serves both of its rows
     pairs = [(askers, np.arange(known, dtype=np.int32))]
     if known > _EXACT_DENSE_ROWS:
         probes = _nearest_cells(vectors, known)
@@ -134,10 +126,15 @@ def _nearest_dense(vectors: Array, first: int, known: int, nearest: Array, best:
         visitors = group_by(probes[first:].ravel(), homes.size)
         pairs = [(askers[visitors.row(cell) // _PROBES], homes.row(cell)) for cell in range(homes.size)]
     for rows, others in pairs:
-        columns = vectors[others].T
-        for start in range(0, len(rows), _BLOCK):
-            block = rows[start : start + _BLOCK]
-            _keep_nearest(vectors[block] @ columns, block, others, nearest, best, sizes)
+        columns = vectors[others]
+        for start in range(0, len(rows), _TILE):
+            block = rows[start : start + _TILE]
+            asking = vectors[block]
+            for at in range(0, start + 1 if mirrored else len(others), _TILE):
+                cosines, compared = asking @ columns[at : at + _TILE].T, others[at : at + _TILE]
+                _keep_nearest(cosines, block, compared, nearest, best, sizes)
+                if mirrored and at < start:
+                    _keep_nearest(cosines.T, compared, block, nearest, best, sizes)
 
 
 def _nearest_cells(vectors: Array, known: int) -> Array:
